@@ -1,0 +1,147 @@
+import * as v from "valibot";
+import { DURATION } from "./duration.js";
+
+function described<T extends v.GenericSchema>(
+  schema: T,
+  description: string,
+): v.OptionalSchema<T, undefined> {
+  return v.optional(v.pipe(schema, v.description(description)) as unknown as T);
+}
+
+function compiles(source: string): boolean {
+  try {
+    new RegExp(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const text = v.pipe(v.string(), v.regex(/\S/, "must not be empty"));
+const list = v.array(text);
+const globs = v.pipe(list, v.minLength(1, "needs at least one glob"));
+const pattern = v.pipe(text, v.check(compiles, "is not a valid regular expression"));
+const duration = v.pipe(
+  v.string("must be a duration such as 500ms, 90s, 10m or 1h"),
+  v.regex(DURATION, "must be a duration such as 500ms, 90s, 10m or 1h"),
+);
+const count = v.pipe(v.number(), v.integer("must be a whole number"));
+const variables = v.record(v.string(), v.string());
+const name = v.pipe(text, v.regex(/^[^,\r\n]+$/, "must be one line, without a comma"));
+
+const expect = v.strictObject({
+  output: described(pattern, "A regular expression that the output must match."),
+  files: described(list, "Files that must exist afterwards."),
+});
+
+const checkEntries = {
+  name,
+  run: described(text, "A shell command that checks and rewrites nothing."),
+  fix: described(text, "A command that may rewrite files. It runs once, when `run` fails."),
+  prepare: described(v.boolean(), "Makes what later checks use, so it runs whenever they do."),
+  docs: described(v.boolean(), "Reads docs too, so it is due on a docs-only change."),
+  paths: described(globs, "Reads only these globs, whatever their class."),
+  inputs: described(
+    v.strictObject({
+      env: described(list, "Names of environment variables."),
+      files: described(list, "Globs of files that git ignores."),
+      commands: described(list, "Commands whose output counts, such as `rustc -V`."),
+    }),
+    "What else the result depends on, beyond git's content.",
+  ),
+  on: described(
+    v.pipe(
+      v.array(v.picklist(["manual", "agent", "push", "ci"])),
+      v.minLength(1, "needs at least one door"),
+    ),
+    "The doors at which the check is due. Default: all.",
+  ),
+  retries: described(v.pipe(count, v.minValue(0)), "Tries again this many times."),
+  requires: described(
+    v.strictObject({
+      os: described(list, "Any of these systems: linux, darwin (macos), win32 (windows)."),
+      commands: described(list, "Programs that must be on the PATH."),
+      env: described(list, "Environment variables that must be set."),
+    }),
+    "If unmet, the check is reported as uncovered.",
+  ),
+  expect: described(expect, "What must hold besides exit 0."),
+  cwd: described(text, "The folder to run in."),
+  env: described(variables, "Environment variables for this check."),
+  timeout: described(duration, "Time limit for this check."),
+};
+
+const check = v.strictObject(checkEntries);
+const group = v.pipe(v.array(check), v.minLength(1, "needs at least one check"));
+
+const step = v.strictObject({
+  ...checkEntries,
+  parallel: described(group, "Checks that run at once. They inherit the step's other keys."),
+  serial: described(group, "Checks that run in turn. They inherit the step's other keys."),
+});
+
+export const configSchema = v.strictObject({
+  $schema: v.optional(v.string()),
+  steps: described(v.array(step), "The steps, in order. Default: detected."),
+  classify: described(
+    v.strictObject({
+      runtime: v.optional(list),
+      test: v.optional(list),
+      config: v.optional(list),
+      docs: v.optional(list),
+    }),
+    "Globs that override the class of a path. `docs` loses where they overlap.",
+  ),
+  base: described(text, "The branch to compare with. Default: the remote's default branch."),
+  timeout: described(duration, "Time limit for the whole run. Default: 30m."),
+  heartbeat: described(duration, "Print a line after this much silence. Default: 30s."),
+  env: described(variables, "Environment variables for every check."),
+  stripEnv: described(list, "Variables that checks lose. Default: model providers' API keys."),
+  spare: described(
+    v.array(pattern),
+    "Regular expressions for the command lines of daemons that may outlive a check.",
+  ),
+  busy: described(
+    v.strictObject({
+      action: described(v.picklist(["wait", "defer", "run"]), "Default: wait."),
+      maxWait: described(duration, "Run anyway after this long. Default: 2m."),
+      patterns: described(v.array(pattern), "More heavy command lines, as regular expressions."),
+    }),
+    "What to do when other heavy work is running.",
+  ),
+  push: described(
+    v.strictObject({
+      checkout: described(v.picklist(["auto", "always"]), "When to use one. Default: auto."),
+      setup: described(v.string(), "Prepares it. Default: the detected frozen install."),
+      carry: described(list, "Globs of ignored files to copy into it."),
+      skipRefs: described(list, "Refs that are pushed unchecked. Default: gh-pages."),
+    }),
+    "The pre-push hook and its private checkout.",
+  ),
+  agent: described(
+    v.strictObject({
+      maxBlocks: described(
+        v.pipe(count, v.minValue(0)),
+        "Blocks without progress before the agent may stop. Default: 3.",
+      ),
+    }),
+    "The stop hook of coding agents.",
+  ),
+  policy: described(
+    v.array(
+      v.strictObject({
+        paths: v.optional(globs),
+        commands: v.optional(globs),
+        decision: v.picklist(["allow", "ask", "deny"]),
+        reason: v.optional(v.string()),
+      }),
+    ),
+    "What coding agents may change and run. The last match wins.",
+  ),
+});
+
+/** The config as a user writes it. */
+export type Config = v.InferOutput<typeof configSchema>;
+export type StepConfig = v.InferOutput<typeof step>;
+export type CheckConfig = v.InferOutput<typeof check>;
+export type Expectation = v.InferOutput<typeof expect>;

@@ -1,0 +1,28 @@
+/** The gate's own exit statuses. A failing check's status is passed on unless it is one of these. */
+export const EXIT = {
+  usage: 64,
+  unavailable: 69,
+  tryAgain: 75,
+  config: 78,
+  timeout: 124,
+} as const;
+
+/** A bug of ours. */
+export const EXIT_INTERNAL = 70;
+
+/** A foreseen fault that the user can mend. It is reported without a stack trace. */
+export class GateError extends Error {
+  readonly exitCode: number;
+  /** The exact command, or the edit, that mends it. */
+  readonly next: string | undefined;
+
+  constructor(kind: keyof typeof EXIT, message: string, next?: string) {
+    super(message);
+    this.exitCode = EXIT[kind];
+    this.next = next;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,72 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { GateError } from "../errors.js";
+import { gitEnvironment } from "./environment.js";
+
+export class GitError extends GateError {
+  /** Git's exit status, or null when a signal ended it. */
+  readonly status: number | null;
+  readonly stderr: string;
+
+  constructor(args: readonly string[], status: number | null, stderr: string) {
+    const command = args.find((word, at) => !word.startsWith("-") && args[at - 1] !== "-c");
+    super("config", `git ${command} failed: ${stderr || `status ${status}`}`, "git status");
+    this.status = status;
+    this.stderr = stderr;
+  }
+}
+
+/** Starts git in `cwd`, without optional locks and without a file monitor, which is a daemon. */
+export function spawnGit(cwd: string, args: readonly string[]): ChildProcessWithoutNullStreams {
+  const child = spawn("git", ["-c", "core.fsmonitor=false", ...args], {
+    cwd,
+    env: gitEnvironment(),
+    windowsHide: true,
+  });
+  // Git may exit before it has read its input. Its status tells why.
+  child.stdin.on("error", () => {});
+  return child;
+}
+
+/** Git's output as bytes. Rejects with a `GitError` unless it exits with 0. */
+export function gitBytes(
+  cwd: string,
+  args: readonly string[],
+  input?: string | Uint8Array,
+): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const child = spawnGit(cwd, args);
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+    child.on("error", (error) => {
+      const next = "Install git and put it on the PATH.";
+      reject(new GateError("unavailable", `git could not start: ${error.message}`, next));
+    });
+    child.on("close", (status) => {
+      if (status === 0) resolve(Buffer.concat(stdout));
+      else reject(new GitError(args, status, Buffer.concat(stderr).toString().trim()));
+    });
+    child.stdin.end(input);
+  });
+}
+
+/** Git's output as text, without the last newline. */
+export async function git(cwd: string, args: readonly string[], input?: string): Promise<string> {
+  return (await gitBytes(cwd, args, input)).toString().replace(/\n$/, "");
+}
+
+/** As `git`, for a question that git may answer with a failure. */
+export async function tryGit(cwd: string, args: readonly string[]): Promise<string | undefined> {
+  try {
+    return await git(cwd, args);
+  } catch (error) {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  }
+}
+
+/** The records of `-z` output. */
+export function records(output: string): string[] {
+  return output.split("\0").slice(0, -1);
+}

@@ -1,0 +1,23 @@
+import picomatch from "picomatch";
+
+export type Matcher = (path: string) => boolean;
+
+/**
+ * Matches a list of globs as users expect it to: dot files and names with a newline count, a
+ * folder's name covers what is in it, and `!` takes away from what the others match.
+ */
+export function globMatcher(globs: readonly string[]): Matcher {
+  const compile = (list: string[]): Matcher => {
+    const bare = list.map((glob) => glob.replace(/^\.?\//, "").replace(/\/+$/, ""));
+    const patterns = bare.flatMap((glob) =>
+      glob === "" || glob === "." ? ["**"] : [glob, `${glob}/**`],
+    );
+    const matches = picomatch(patterns, { dot: true, flags: "s", windows: false });
+    return (path) => matches(path);
+  };
+  const wanted = globs.filter((glob) => !glob.startsWith("!"));
+  const unwanted = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  const included = compile(wanted.length === 0 && unwanted.length > 0 ? ["**"] : wanted);
+  const excluded = compile(unwanted);
+  return (path) => included(path) && !excluded(path);
+}
