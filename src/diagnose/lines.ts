@@ -1,0 +1,52 @@
+import { stripVTControlCharacters } from "node:util";
+
+const TAIL_CHARACTERS = 64 * 1024;
+/** Rules see no more of a line than this, which bounds the time that any of them can take. */
+const LONGEST_LINE = 400;
+
+function bounded(line: string): string {
+  if (line.length <= LONGEST_LINE) return line;
+  // A wrapped error names its kind first and its cause last.
+  const ends = `${line.slice(0, LONGEST_LINE / 2)} ... ${line.slice(5 - LONGEST_LINE / 2)}`;
+  return ends.replace(/\p{Surrogate}/gu, "");
+}
+
+/** The last lines of the output that are not blank, without colours. */
+export function linesOf(output: string): string[] {
+  return output
+    .slice(-TAIL_CHARACTERS)
+    .split(/[\r\n]+/)
+    .map((line) => stripVTControlCharacters(bounded(line.trimEnd())).trimEnd())
+    .filter((line) => line !== "");
+}
+
+/** Lines that quote a test's title, code or data. They may mention any error without being one. */
+const QUOTING = [
+  /^\s*(?:[✓✔√↓○▶﹣]|ok \d|# Subtest:|=== (?:RUN|PAUSE|CONT)|--- (?:PASS|SKIP)|PASS(?:ED)?\b)/,
+  /\s(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. (?:ok|ignored|skipped)\b|^std(?:out|err) \| /,
+  /^\s*(?:>\s*)?\d+\s*[|│]|^\s+\d+:(?: |$)/,
+  /^\s*(?:at |[+>] |- |\/\/|(?:expected|received|actual|left|right)\b[\w ]{0,12}:)/i,
+  /^E\s+(?:[-+?] |where )/,
+];
+
+const UNDERLINE = /^\s*[\^~]+$/;
+const PYTHON_FRAME = /^\s*File ".*", line \d+|^\S+\.py:\d+: in \S+$/;
+const PYTEST_SECTION = /^_+ .+ _+$/;
+const PYTEST_CAPTURED = /^-+ Captured .+ -+$/;
+const PYTEST_HEADING = /^=+ .+ =+$/;
+const JEST_CONSOLE = /^\s+console\.(?:log|info|warn|error|debug)$/;
+
+/** The lines in which a program speaks for itself. */
+export function statementsOf(lines: string[]): string[] {
+  let inPytestFailure = false;
+  return lines.filter((line, index) => {
+    const before = lines[index - 1] ?? "";
+    if (PYTEST_SECTION.test(line)) inPytestFailure = true;
+    else if (PYTEST_HEADING.test(line) || PYTEST_CAPTURED.test(line)) inPytestFailure = false;
+    // There pytest lists whole functions and their arguments, and marks the error with an E.
+    if (inPytestFailure && !line.startsWith("E ")) return false;
+    if (UNDERLINE.test(lines[index + 1] ?? "") || JEST_CONSOLE.test(before)) return false;
+    if (PYTHON_FRAME.test(before) && line.startsWith(" ")) return false;
+    return !QUOTING.some((pattern) => pattern.test(line));
+  });
+}

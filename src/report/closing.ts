@@ -1,0 +1,71 @@
+import { relative, resolve } from "node:path";
+import type { Cause, CheckResult, Verdict } from "../verdict.js";
+import { contenderPhrase, gapNotes, hasFailed, headline, note } from "./phrases.js";
+import { problemLines } from "./problem.js";
+import type { Style } from "./style.js";
+import { resultRow, tableLines } from "./table.js";
+import { duration, visible, visibleLines } from "./text.js";
+
+export interface ClosingOptions {
+  style: Style;
+  quiet: boolean;
+  /** The folder that the paths of logs are relative to. */
+  logBase?: () => string;
+}
+
+const CAUSES: Record<Cause, string> = {
+  product: "a fault in the project's own code",
+  dependency: "a tool, package or credential is missing",
+  network: "a remote service failed or was out of reach",
+  platform: "this machine or one of its services",
+  unresolved: "the output does not say",
+};
+
+function failureLines(check: CheckResult, { style, logBase }: ClosingOptions): string[] {
+  const { name, command, cause, evidence, log } = check;
+  const path = log && logBase ? relative(process.cwd(), resolve(logBase(), log)) : log;
+  return [
+    `${style.strong("Check:")} ${visible(name)} (${visible(command)})`,
+    ...(cause ? [`${style.strong("Cause:")} ${cause} (${CAUSES[cause]})`] : []),
+    ...(evidence ? [`${style.strong("Evidence:")} ${visible(evidence)}`] : []),
+    ...(path ? [`${style.strong("Log:")} ${visible(path)}`] : []),
+  ];
+}
+
+function notesOf(verdict: Verdict): string[] {
+  const flaky = verdict.checks.filter((check) => check.flaky).map(({ name }) => name);
+  return [
+    ...gapNotes(verdict),
+    ...note("Flaky, passed only on a retry", flaky),
+    ...note("Fixed", verdict.fixed),
+    ...(verdict.partial ? ["A partial run: checks were left out on request."] : []),
+  ];
+}
+
+export function closingLines(verdict: Verdict, options: ClosingOptions): string[] {
+  const { style, quiet } = options;
+  const { checks, outcome } = verdict;
+  const failed = checks.filter(hasFailed);
+  const ran = failed.length > 0 || checks.some(({ status }) => /passed|cancelled/.test(status));
+  const succeeded = verdict.exitCode === 0;
+  const tabled = !quiet && (succeeded ? ran : checks.length > 0);
+  const table = tabled ? ["", ...tableLines(checks.map(resultRow), style), ""] : [];
+  const notes = notesOf(verdict).map((text) => style.warn(text));
+
+  if (!succeeded) {
+    const details = [
+      ...failed.flatMap((check) => failureLines(check, options)),
+      ...(outcome === "deferred" ? verdict.contention : []).map(
+        (other) => `${style.strong("Busy:")} ${contenderPhrase(other)}`,
+      ),
+    ];
+    return [...table, ...notes, ...problemLines(verdict, style, details)];
+  }
+  const reason = visibleLines(
+    verdict.reason.includes(outcome) ? verdict.reason : headline(outcome, verdict.reason),
+  );
+  const time = ran ? ` (${duration(verdict.durationMs)})` : "";
+  const line = `${style.good("verify:")} ${reason}${time}`;
+  if (tabled || notes.length === 0) return [...table, ...notes, line];
+  return quiet ? [`${line.replace(/\.$/, "")}. ${notes.join(" ")}`] : [notes.join(" "), line];
+}

@@ -1,0 +1,57 @@
+import type { Change, PlanReport } from "../verdict.js";
+import {
+  basePhrase,
+  changedPhrase,
+  contenderPhrase,
+  gapNotes,
+  PATH_CLASSES,
+  warningLine,
+} from "./phrases.js";
+import { problemLines } from "./problem.js";
+import { type Style, styleFor } from "./style.js";
+import { plannedRow, type Row, tableLines } from "./table.js";
+import { count } from "./text.js";
+
+/** The bound is for each class, so that a thousand generated files cannot hide the one doc. */
+const MOST_PATHS_OF_A_CLASS = 100;
+
+function changeLines(changes: Change[], style: Style): string[] {
+  const ofClass = (kind: string): Change[] => changes.filter((change) => change.class === kind);
+  const rows = PATH_CLASSES.flatMap((kind) => ofClass(kind).slice(0, MOST_PATHS_OF_A_CLASS)).map(
+    (change): Row => ({
+      word: change.class,
+      tone: "name",
+      name: change.path,
+      detail: change.reason,
+    }),
+  );
+  const rest = changes.length - rows.length;
+  return [
+    `${style.strong("Change:")} ${changedPhrase((kind) => ofClass(kind).length)}`,
+    ...tableLines(rows, style),
+    ...(rest > 0 ? [`  and ${count(rest, "more path")}: verify plan --json lists all`] : []),
+  ];
+}
+
+function planLines(plan: PlanReport, style: Style): string[] {
+  const due = plan.checks.filter(({ status }) => status === "pending");
+  const rows = plan.checks.map((check) => ({ ...plannedRow(check), below: `$ ${check.command}` }));
+  return [
+    `${style.strong("Base:")} ${basePhrase(plan)}`,
+    ...changeLines(plan.changes, style),
+    `${style.strong("Checks:")} ${due.length} of ${plan.checks.length} would run`,
+    ...tableLines(rows, style),
+    ...gapNotes(plan).map((note) => style.warn(note)),
+    ...plan.contention.map((other) => `${style.warn("Busy:")} ${contenderPhrase(other)}`),
+  ];
+}
+
+export function renderPlan(plan: PlanReport, stream: NodeJS.WriteStream): void {
+  const style = styleFor(stream);
+  const lines = [
+    ...(plan.outcome ? [] : planLines(plan, style)),
+    ...plan.warnings.map((warning) => warningLine(warning, style)),
+    ...(plan.outcome || plan.exitCode !== 0 ? problemLines(plan, style) : []),
+  ];
+  stream.write(`${lines.join("\n")}\n`);
+}

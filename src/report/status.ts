@@ -1,0 +1,24 @@
+import type { StatusReport } from "../verdict.js";
+import { gapNotes, headline, warningLine } from "./phrases.js";
+import { problemLines } from "./problem.js";
+import { type Style, styleFor } from "./style.js";
+import { plannedRow, tableLines } from "./table.js";
+import { visibleLines } from "./text.js";
+
+function statusLines(status: StatusReport, style: Style): string[] {
+  if (status.outcome) return problemLines(status, style);
+  const notes = gapNotes(status).map((note) => style.warn(note));
+  if (status.verified) {
+    const reason = visibleLines(headline("verified", status.reason));
+    return [`${style.good("verify:")} ${reason}`, ...notes];
+  }
+  const due = status.checks.filter((check) => check.status === "pending").map(plannedRow);
+  const problem = { ...status, reason: headline("NOT verified", status.reason) };
+  return problemLines(problem, style, [...tableLines(due, style), ...notes]);
+}
+
+export function renderStatus(status: StatusReport, stream: NodeJS.WriteStream): void {
+  const style = styleFor(stream);
+  const warnings = status.warnings.map((warning) => warningLine(warning, style));
+  stream.write(`${[...warnings, ...statusLines(status, style)].join("\n")}\n`);
+}

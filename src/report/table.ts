@@ -1,0 +1,60 @@
+import type { CheckResult, CheckStatus } from "../verdict.js";
+import type { Style, Tone } from "./style.js";
+import { duration, pad, visible, widest, widthOf } from "./text.js";
+
+const STATUS: Record<CheckStatus, { word: string; tone: Tone }> = {
+  passed: { word: "passed", tone: "good" },
+  cached: { word: "cached", tone: "good" },
+  failed: { word: "FAILED", tone: "bad" },
+  timeout: { word: "TIMEOUT", tone: "bad" },
+  error: { word: "ERROR", tone: "bad" },
+  cancelled: { word: "cancelled", tone: "warn" },
+  pending: { word: "not run", tone: "warn" },
+  skipped: { word: "skipped", tone: "faint" },
+  uncovered: { word: "uncovered", tone: "warn" },
+};
+
+export interface Row {
+  word: string;
+  tone: Tone;
+  name: string;
+  detail: string;
+  /** Goes on a line of its own, under the name. */
+  below?: string;
+}
+
+/** A check as it stands before a run. */
+export function plannedRow({ status, name, reason }: CheckResult): Row {
+  const row = { ...STATUS[status], name, detail: reason };
+  return status === "pending" ? { ...row, word: "due", tone: "name" } : row;
+}
+
+export function resultRow({ status, name, reason, durationMs, flaky }: CheckResult): Row {
+  const row = { ...STATUS[status], name };
+  const time = duration(durationMs);
+  if (status === "passed" && flaky) {
+    return { ...row, word: "flaky", tone: "warn", detail: `${time}, passed on a retry` };
+  }
+  if (status === "passed") return { ...row, detail: time };
+  const ran = status !== "cached" && durationMs > 0;
+  return { ...row, detail: [ran && time, reason].filter(Boolean).join(", ") };
+}
+
+/** One long name must not push every other row's detail off the screen. */
+const WIDEST_NAME_COLUMN = 40;
+
+export function tableLines(rows: Row[], style: Style): string[] {
+  const wordColumns = widest(rows.map(({ word }) => word));
+  const nameColumns = Math.min(widest(rows.map(({ name }) => visible(name))), WIDEST_NAME_COLUMN);
+  const indent = " ".repeat(wordColumns + 4);
+  return rows.flatMap((row) => {
+    const [name, detail] = [visible(row.name), visible(row.detail)];
+    const word = `  ${style[row.tone](row.word.padEnd(wordColumns))}  `;
+    const aligned = `${pad(name, nameColumns)}  ${detail}`.trimEnd();
+    const fits = indent.length + widthOf(aligned) <= style.columns();
+    return [
+      ...(fits || !detail ? [word + aligned] : [word + name, `    ${detail}`]),
+      ...(row.below ? [indent + style.faint(visible(row.below))] : []),
+    ];
+  });
+}

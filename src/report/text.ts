@@ -1,0 +1,57 @@
+import measure from "fast-string-truncated-width";
+import prettyMs from "pretty-ms";
+
+/** Controls, line separators, and the marks that reorder text on screen. */
+const INVISIBLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/** Users' text as one line that can neither move the cursor nor pose as a line of ours. */
+export function visible(text: string): string {
+  return text.replace(INVISIBLE, (character) => {
+    const code = character.charCodeAt(0).toString(16);
+    return ESCAPES[character] ?? (code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`);
+  });
+}
+
+/** For messages, whose line breaks are meant. */
+export function visibleLines(text: string): string {
+  return text.trimEnd().split(/\r?\n/).map(visible).join("\n");
+}
+
+export function widthOf(text: string): number {
+  return measure(text).width;
+}
+
+export function widest(texts: string[]): number {
+  return texts.reduce((most, text) => Math.max(most, widthOf(text)), 0);
+}
+
+export function pad(text: string, columns: number): string {
+  return text + " ".repeat(Math.max(0, columns - widthOf(text)));
+}
+
+export function truncate(text: string, columns: number): string {
+  const { index, ellipsed } = measure(text, { limit: columns, ellipsis: "..." });
+  return text.slice(0, index) + (ellipsed ? "..." : "");
+}
+
+export function duration(milliseconds: number): string {
+  return prettyMs(Math.round(milliseconds), { secondsDecimalDigits: milliseconds < 60e3 ? 1 : 0 });
+}
+
+export function number(value: number): string {
+  // toLocaleString would load the locale data, which takes longer than the rest of a report.
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function count(value: number, noun: string): string {
+  return `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+}
+
+const MOST_LISTED = 50;
+
+export function list(items: string[]): string {
+  const shown = items.slice(0, MOST_LISTED).map(visible).join(", ");
+  const rest = items.length - MOST_LISTED;
+  return rest > 0 ? `${shown} and ${number(rest)} more (--json lists all)` : shown;
+}
