@@ -1,7 +1,7 @@
 import type { Cause } from "../verdict.js";
 import { linesOf, statementsOf } from "./lines.js";
 import { missingModuleCause } from "./modules.js";
-import { EXCEPTION, FINDINGS, MISTAKE, SUMMARIES } from "./product.js";
+import { EXCEPTION, FAILED_TITLE, FINDINGS, MISTAKE, SUMMARIES } from "./product.js";
 import { surroundingCause } from "./surroundings.js";
 
 export interface Diagnosis {
@@ -15,7 +15,7 @@ type Judge = (line: string) => Cause | undefined;
 function firstOf(lines: string[], judge: Judge): Diagnosis | undefined {
   for (const line of lines) {
     const cause = judge(line);
-    if (cause) return { cause, evidence: line.trim() };
+    if (cause) return { cause, evidence: line.replace(/━+/g, "").trim() };
   }
   return undefined;
 }
@@ -31,21 +31,18 @@ const FIELD = /^\s*(?:code|errno|syscall): |^npm (?:error|ERR!) (?:code|errno|sy
 export function diagnose(output: string): Diagnosis {
   const lines = linesOf(output);
   const statements = statementsOf(lines);
+  const findings = statements.filter(productIf(...FINDINGS));
+  const diagnostics = findings.filter((line) => !/assert|expect/i.test(line));
   // Tools list findings from the top, while what ends a program comes last.
-  const latestFirst = statements.toReversed();
-  const [finding, mistake] = [productIf(...FINDINGS), productIf(MISTAKE)];
-  const fault: Judge = (line) =>
-    (EXCEPTION.test(line) || !SUMMARIES[0]?.test(line) ? missingModuleCause(line) : undefined) ??
-    surroundingCause(line, lines) ??
-    mistake(line);
-  const findings = statements.filter(finding);
-  const compilerFindings = findings.filter((line) => !/assert|expect/i.test(line));
+  const latestFirst = statements.filter((line) => !FAILED_TITLE.test(line)).reverse();
   const messages = latestFirst.filter((line) => !FIELD.test(line));
+  const fault: Judge = (line) =>
+    missingModuleCause(line) ?? (MISTAKE.test(line) ? "product" : surroundingCause(line, lines));
 
   return (
     // One missing package brings a typechecker to many more errors.
-    firstOf(compilerFindings, missingModuleCause) ??
-    firstOf(findings, finding) ??
+    firstOf(diagnostics, missingModuleCause) ??
+    firstOf(findings, () => "product") ??
     firstOf(messages, fault) ??
     firstOf(latestFirst, fault) ??
     firstOf(latestFirst, productIf(EXCEPTION)) ??

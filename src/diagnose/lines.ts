@@ -16,7 +16,7 @@ export function linesOf(output: string): string[] {
   return output
     .slice(-TAIL_CHARACTERS)
     .split(/[\r\n]+/)
-    .map((line) => stripVTControlCharacters(bounded(line.trimEnd())).trimEnd())
+    .map((line) => bounded(stripVTControlCharacters(line).trimEnd()))
     .filter((line) => line !== "");
 }
 

@@ -9,7 +9,7 @@ const MISSING_PYTHON_MODULE = /No module named '?([\w.]+)/;
 const NAMESPACE = /^(?:google|azure|opentelemetry|zope|ruamel|backports)\./;
 
 const MISSING_PACKAGE =
-  /Cannot find (?:implementation or library stub|type definition file)|Library stubs not installed|error TS(?:7016|258[02]|259[13]):|no required module provides package|missing go\.sum entry|no matching package named|can't find crate for|fatal error: \S+\.h(?:pp)?: No such file|cannot load such file/;
+  /Cannot find (?:implementation or library stub|type definition file)|Library stubs not installed|error TS(?:7016|258[02]|259[13]):|no required module provides package|cannot find module providing package|missing go\.sum entry|no matching package named|can't find crate for|fatal error: \S+\.h(?:pp)?: No such file|cannot load such file/;
 
 /** Whose fault an import is that found nothing: the project's own file, or a package. */
 export function missingModuleCause(line: string): Cause | undefined {

@@ -19,15 +19,19 @@ export const FINDINGS = [
 
 /** Exceptions that come of a mistake in the code, not of the world around it. */
 export const MISTAKE =
-  /^\W*(?:E\s+|Uncaught |\[error\] \S+ )?(?:Type|Reference|Syntax|Range|Name|Attribute|Key|Index|ZeroDivision|Indentation|UnboundLocal|Recursion)Error\b(?!: (?:fetch failed|terminated|Failed to fetch))|^panic: runtime error/;
+  /^\W*(?:E\s+|Uncaught |\[error\] \S+ )?(?:Type|Reference|Syntax|Range|Name|Attribute|Key|Index|ZeroDivision|Indentation|UnboundLocal|Recursion)Error\b(?!: (?:fetch failed|terminated|Failed to fetch|'[A-Z_]*(?:API_KEY|TOKEN|SECRET)))|^panic: runtime error/;
 
 /** Any other exception. It often wraps a deeper cause, so it counts only where none shows. */
 export const EXCEPTION =
   /^\W*(?:E\s+|Uncaught |Exception in thread ".*" )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)(?! (?:Command failed|Process completed|fetch failed))|^panic: |^thread '.*panicked at /;
 
+/** The title of a failed test, which may mention any error. */
+export const FAILED_TITLE = /^\s*(?:not ok \d|--- FAIL: |FAIL[ :]+\S|[✖✘✕×●] \S)/;
+
 /** A tool says that tests or rules failed, and no line says why. */
 export const SUMMARIES = [
-  /^\s*(?:not ok \d|--- FAIL: |FAIL(?:ED)?[ :]+\S|[✖✘✕×] \S|test result: FAILED)/,
+  FAILED_TITLE,
+  /^FAILED \S|^test result: FAILED/,
   /^\W*(?:Tests?:?\s+)?[1-9]\d* (?:tests? )?fail(?:ed|ing)\b|^(?:#|ℹ) fail [1-9]/,
   /^Found [1-9]\d* errors?\b|^error: could not compile |^ESLint found too many warnings/,
   /coverage.*(?:does not meet|not met|not reached)|^make.*\*\*\* (?:missing separator|No rule to make)/i,

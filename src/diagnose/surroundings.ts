@@ -2,7 +2,7 @@ import type { Cause } from "../verdict.js";
 
 /** A line that reports an error, as opposed to a title or prose that mentions one. */
 const REPORT =
-  /^\W*(?:E\s+|Uncaught |Caused by: |cause\W+|Exception in thread ".*" )?(?:[\w.$/\\-]+(?:\[\w+\]| \[\w+\])?:(?: |$)|npm (?:error|ERR!) |ERR_\w+ |(?:error|fatal)\b|FATAL ERROR|called `)|^\s*\S+\.go:\d+(?::\d+)?: |^\s*message: |\(os error \d+\)$|^(?:Cannot connect to|Unable to locate|Killed$)|^\s*(?:connect|listen|getaddrinfo) E[A-Z_]+/i;
+  /^\W*(?:E\s+|Uncaught |Caused by: |cause\W+|Exception in thread ".*" )?(?:[\w.$/\\-]+(?:\[\w+\]| \[\w+\])?:(?: |$)|npm (?:error|ERR!) |ERR_\w+ |(?:error|fatal)\b|FATAL ERROR|called `)|^\s*\S+\.go:\d+(?::\d+)?: |^\s*message: |\(os error \d+\)$|^(?:Cannot connect to|Unable to locate|(?:Killed|MemoryError)$)|^\s*(?:connect|listen|getaddrinfo) E[A-Z_]+/i;
 /** A program that warns goes on. */
 const WARNING = /^\W*(?:npm )?\w*warn(?:ing)?\b|^\W*(?:info|debug|note|hint|help|name)\b/i;
 
@@ -63,10 +63,19 @@ function isLocal(line: string, lines: string[]): boolean | undefined {
   return naming === undefined ? undefined : LOOPBACK.test(naming);
 }
 
+/** Python words a missing program as it does a missing file. Only the traceback tells them apart. */
+function isMissingProgram(line: string, lines: string[]): boolean {
+  if (!line.includes("FileNotFoundError")) return false;
+  const at = lines.indexOf(line);
+  const frames = lines.slice(Math.max(0, at - 3), at);
+  return frames.some((frame) => /_execute_child|child_exception_type/.test(frame));
+}
+
 /** The fault outside the project that a line reports, if any. */
 export function surroundingCause(line: string, lines: string[]): Cause | undefined {
   if (/is not recognized as an internal or external command/.test(line)) return "dependency";
   if (!REPORT.test(line) || WARNING.test(line)) return undefined;
+  if (isMissingProgram(line, lines)) return "dependency";
   // With no host named: far hosts seldom refuse, they time out.
   if (REFUSED.test(line)) return (isLocal(line, lines) ?? true) ? "platform" : "network";
   const cause = RULES.find(([, pattern]) => pattern.test(line))?.[0];

@@ -41,6 +41,7 @@ export class LiveScreen extends Screen {
   private waitingSince: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   private footer = "";
+  private printedSinceReset = false;
 
   constructor(stream: NodeJS.WriteStream, style: Style) {
     super(stream);
@@ -53,6 +54,7 @@ export class LiveScreen extends Screen {
 
   override output(bytes: Uint8Array): Promise<void> | undefined {
     this.show("");
+    this.printedSinceReset = true;
     const held = super.output(bytes);
     this.draw();
     return held;
@@ -61,7 +63,8 @@ export class LiveScreen extends Screen {
   override say(...lines: string[]): void {
     this.show("");
     // A check that was killed may have left a colour on.
-    this.stream.write(RESET);
+    if (this.printedSinceReset) this.stream.write(RESET);
+    this.printedSinceReset = false;
     super.say(...lines);
     this.draw();
   }

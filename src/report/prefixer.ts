@@ -3,7 +3,7 @@ export const LONGEST_LINE_BYTES = 64 * 1024;
 
 const NEWLINE = 0x0a;
 const RETURN = 0x0d;
-const LINE_END = Buffer.from("\n");
+const WORD_BYTES = 4;
 const BLOCK_BYTES = 64 * 1024;
 
 /** Whether a byte is the second or a later one of a UTF-8 character. */
@@ -11,67 +11,104 @@ export function continuesCharacter(byte: number | undefined): boolean {
   return byte !== undefined && (byte & 0xc0) === 0x80;
 }
 
+function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 /** Turns one check's chunks into whole lines, each with a prefix. */
 export class Prefixer {
   private readonly prefixBytes: number;
-  /** The prefix four bytes at a time: with short lines, copying it is most of the work. */
-  private readonly words: Int32Array;
+  private readonly prefixWords: Int32Array;
+  // Both buffers are padded, since lines are copied a word at a time.
+  private readonly input = Buffer.alloc(LONGEST_LINE_BYTES + 1 + WORD_BYTES);
   private readonly block: Buffer;
-  private held: Buffer = Buffer.alloc(0);
+  private held = 0;
 
   constructor(prefix: string) {
     this.prefixBytes = Buffer.byteLength(prefix);
-    const padded = Buffer.from(`${prefix}   `);
-    this.words = Int32Array.from({ length: Math.ceil(this.prefixBytes / 4) }, (_, index) =>
-      padded.readInt32LE(index * 4),
-    );
-    this.block = Buffer.allocUnsafe(BLOCK_BYTES + LONGEST_LINE_BYTES + 2 * padded.length);
+    const padded = Buffer.from(prefix + " ".repeat(WORD_BYTES));
+    const length = Math.ceil(this.prefixBytes / WORD_BYTES);
+    this.prefixWords = Int32Array.from({ length }, (_, at) => padded.readInt32LE(at * WORD_BYTES));
+    this.block = Buffer.allocUnsafe(BLOCK_BYTES + padded.length + this.input.length);
   }
 
   /** The lines that this chunk completes, in blocks to be written one straight after another. */
   push(chunk: Uint8Array): Buffer[] {
+    const { input } = this;
     const blocks: Buffer[] = [];
-    let rest = Buffer.concat([this.held, chunk]);
-    for (;;) {
-      let end = rest.lastIndexOf(NEWLINE, LONGEST_LINE_BYTES) + 1;
-      if (end > 0) this.prefix(rest.subarray(0, end), blocks);
-      else if (rest.length > LONGEST_LINE_BYTES) {
-        end = LONGEST_LINE_BYTES;
-        while (end > LONGEST_LINE_BYTES - 3 && continuesCharacter(rest[end])) end--;
-        this.prefix(Buffer.concat([rest.subarray(0, end), LINE_END]), blocks);
-      } else break;
-      rest = rest.subarray(end);
+    for (let from = 0; from < chunk.length; ) {
+      const part = chunk.subarray(from, from + LONGEST_LINE_BYTES + 1 - this.held);
+      from += part.length;
+      input.set(part, this.held);
+      this.held += part.length;
+      let end = input.lastIndexOf(NEWLINE, this.held - 1) + 1;
+      if (end > 0) this.prefix(end, blocks);
+      else if (this.held > LONGEST_LINE_BYTES) end = this.breakLine(blocks);
+      input.copyWithin(0, end, this.held);
+      this.held -= end;
     }
-    this.held = rest;
     return blocks;
   }
 
   /** The last line, if the check did not end it. */
   flush(): Buffer[] {
-    return this.held.length === 0 ? [] : this.push(LINE_END);
+    return this.held === 0 ? [] : this.push(Uint8Array.of(NEWLINE));
   }
 
-  private prefix(lines: Buffer, blocks: Buffer[]): void {
-    const { block, words, prefixBytes } = this;
-    const view = new DataView(block.buffer, block.byteOffset, block.length);
-    const length = lines.length;
-    let from = 0;
-    while (from < length) {
-      let to = 0;
-      while (from < length && to < BLOCK_BYTES) {
-        for (let word = 0; word < words.length; word++) {
-          view.setInt32(to + word * 4, words[word] as number, true);
-        }
-        to += prefixBytes;
-        for (;;) {
-          const byte = lines[from++] as number;
-          block[to++] = byte;
-          if (byte > RETURN) continue;
-          // A progress bar's lone \r would overwrite the prefix, so it gets one again.
-          if (byte === NEWLINE || (byte === RETURN && lines[from] !== NEWLINE)) break;
-        }
-      }
-      blocks.push(Buffer.from(block.subarray(0, to)));
+  /** Ends the held line at its bound, between two characters, and says where. */
+  private breakLine(blocks: Buffer[]): number {
+    let end = LONGEST_LINE_BYTES;
+    while (end > LONGEST_LINE_BYTES - 3 && continuesCharacter(this.input[end])) end--;
+    const displaced = this.input.readUInt8(end);
+    this.input[end] = NEWLINE;
+    this.prefix(end + 1, blocks);
+    this.input[end] = displaced;
+    return end;
+  }
+
+  private prefix(end: number, blocks: Buffer[]): void {
+    const { input, block, prefixWords, prefixBytes } = this;
+    const [source, target] = [viewOf(input), viewOf(block)];
+    for (let from = 0; from < end; ) {
+      const [read, written] = copyLines(source, from, end, target, prefixWords, prefixBytes);
+      blocks.push(Buffer.from(block.subarray(0, written)));
+      from = read;
     }
   }
+}
+
+/**
+ * Copies prefixed lines until the block is full, and returns how far it read and wrote. It goes by
+ * words, with no native call for each line, to keep up with a flood of short lines.
+ */
+function copyLines(
+  source: DataView,
+  start: number,
+  end: number,
+  target: DataView,
+  prefixWords: Int32Array,
+  prefixBytes: number,
+): [number, number] {
+  let from = start;
+  let to = 0;
+  while (from < end && to < BLOCK_BYTES) {
+    for (let at = 0; at < prefixWords.length; at++) {
+      target.setInt32(to + at * WORD_BYTES, prefixWords[at] as number, true);
+    }
+    to += prefixBytes;
+    for (;;) {
+      const word = source.getInt32(from, true);
+      target.setInt32(to, word, true);
+      // The lowest bit set here marks the first of the four bytes that is \r or below.
+      const low = (word - 0x0e0e0e0e) & ~word & 0x80808080;
+      const step = low & 0x80 ? 1 : low & 0x8000 ? 2 : low & 0x800000 ? 3 : WORD_BYTES;
+      from += step;
+      to += step;
+      if (low === 0) continue;
+      const byte = source.getUint8(from - 1);
+      // A progress bar's lone \r would overwrite the prefix, so it gets one again.
+      if (byte === NEWLINE || (byte === RETURN && source.getUint8(from) !== NEWLINE)) break;
+    }
+  }
+  return [from, to];
 }
