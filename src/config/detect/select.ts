@@ -1,0 +1,115 @@
+import { arrange } from "./arrange.js";
+import { type Call, isStatic, type Kind, type Task, type Unit } from "./model.js";
+import { AGGREGATES, isAside, kindOfName, needsServices, saysCheck, USUAL_NAMES } from "./names.js";
+
+type Script = Task & { name: string };
+
+/** What a call looks at. A second script with the same subject is a variant of the first. */
+function subject({ tool, command: { args } }: Call): string | undefined {
+  if (!/tsc$|tsgo/.test(tool ?? ""))
+    return tool?.replace("biome ci", "biome check").replace(/^dprint .*/, "dprint");
+  const project = args.find((_, at) => /^(-p|--project|-b|--build)$/.test(args[at - 1] ?? ""));
+  return `${tool} ${project?.replace(/^\.\/?|(^|\/)tsconfig\.json$|^-.*/g, "") ?? ""}`;
+}
+
+export function subjects(task: Task): string[] {
+  return task.calls.flatMap((call) => subject(call) ?? []);
+}
+
+/** The checks chosen so far. Nothing gets in twice. */
+class Selection {
+  units: Unit[] = [];
+
+  #keys(): Set<string> {
+    return new Set(this.units.flatMap(({ task }) => task.calls.map((call) => call.key)));
+  }
+
+  add(script: Task, home: Kind, wanted: (task: Task) => boolean = () => true): void {
+    for (const unit of arrange(script, home, this.#keys())) {
+      const keys = unit.task.calls.map((call) => call.key);
+      const done = this.#keys();
+      if (keys.every((key) => done.has(key))) {
+        for (const twin of this.units.filter(({ task }) =>
+          task.calls.some(({ key }) => keys.includes(key)),
+        )) {
+          twin.afterBuild ||= unit.afterBuild;
+          twin.prepare ||= unit.prepare;
+        }
+      } else if (wanted(unit.task)) {
+        // A script that cannot be taken apart replaces the checks that it runs anyway.
+        this.units = this.units.filter(
+          ({ task, prepare }) => prepare || !task.calls.every(({ key }) => keys.includes(key)),
+        );
+        this.units.push(unit);
+      }
+    }
+  }
+
+  has(step: Kind): boolean {
+    return this.units.some((unit) => unit.step === step);
+  }
+
+  isNew(task: Task): boolean {
+    const known = this.units.flatMap((unit) => subjects(unit.task));
+    return subjects(task).some((name) => !known.includes(name));
+  }
+}
+
+/** Without a usable `test` script: the one meant for CI, or else each suite. */
+function otherTests(scripts: Script[]): Script[] {
+  const suites = scripts.filter(
+    ({ name, kind, unfit }) => kind === "test" && !unfit && !needsServices(name),
+  );
+  const single = suites.find(({ name }) => /^(test[-:_](ci|run|once)|ci[-:_]test)$/.test(name));
+  if (single) return [single];
+  const named = suites.filter(({ name }) => kindOfName(name) === "test" && !/cov|all$/.test(name));
+  return named.length > 0 ? named : suites.slice(0, 1);
+}
+
+/** Chooses among all scripts those that make up the gate. */
+export function select(all: Script[]): Unit[] {
+  const selection = new Selection();
+  for (const source of new Set(all.map((script) => script.source))) {
+    const own = all.filter((script) => script.source === source);
+    const test =
+      own.find(({ name }) => name === "test") ?? own.find(({ name }) => name === "tests");
+    const aggregate = AGGREGATES.flatMap((name) => own.filter((script) => script.name === name))[0];
+    if (test) selection.add(test, "test");
+    if (aggregate) selection.add(aggregate, "test");
+  }
+
+  const scripts = all.filter(({ name, unfit }) => !isAside(name) && !unfit);
+  if (!selection.has("test")) for (const suite of otherTests(scripts)) selection.add(suite, "test");
+
+  const checkers = scripts.filter(({ writes }) => !writes);
+  for (const [kind, usual] of Object.entries(USUAL_NAMES) as [Kind, RegExp][]) {
+    for (const script of checkers) if (usual.test(script.name)) selection.add(script, kind);
+  }
+
+  const hasLint = scripts.some(({ name }) => name === "lint");
+  const byLength = (a: Script, b: Script): number => a.name.length - b.name.length;
+  for (const script of scripts.toSorted(
+    (a, b) => Number(a.writes) - Number(b.writes) || byLength(a, b),
+  )) {
+    const { name, kind, calls, writes } = script;
+    if (!kind || !isStatic(kind)) continue;
+    const named = kindOfName(name);
+    const known = calls.every((call) => call.tool && isStatic(call.kinds[0]));
+    if (calls.some((call) => call.emits) && !saysCheck(name)) continue;
+    if (writes && /^(lint|format|fmt)$/.test(name)) {
+      const unchecked = !selection.has(kind) || name === "lint";
+      selection.add(
+        script,
+        kind,
+        (task) =>
+          selection.isNew(task) || !task.writes || (unchecked && subjects(task).length === 0),
+      );
+    } else if (known || (isStatic(named) && selection.isNew(script))) {
+      selection.add(script, kind, (task) => selection.isNew(task) || !isStatic(task.kind));
+    }
+    const isPart = !hasLint && /^lint[-:_]/.test(name) && !/ci$/.test(name);
+    if (!writes && (isPart || (/^(format|fmt|types?|tsc)$/.test(name) && !selection.has(kind))))
+      selection.add(script, kind);
+  }
+  return selection.units;
+}

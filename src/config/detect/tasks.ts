@@ -1,0 +1,156 @@
+import { commandsIn, type Piece, splitChain } from "../../shell/parse.js";
+import { type Peeled, peel } from "../../shell/peel.js";
+import { quote } from "../../shell/quote.js";
+import { checkModeOf, describeCall } from "./calls.js";
+import { type Call, isStatic, KINDS, type Kind, type Source, type Task } from "./model.js";
+import { kindOfName, saysCheck, saysFix } from "./names.js";
+
+const PLACEHOLDER = /^echo\b[^&|;]*\bno tests?\b[^&|;]*((&&|;)\s*exit \d+)?$/i;
+
+/** The last step that any of the calls belongs to. A name chooses for a tool that does two jobs. */
+function kindOfCalls(calls: Call[], named?: Kind): Kind | undefined {
+  const kinds = calls.flatMap(({ kinds, tool }) =>
+    !tool ? kinds : named && kinds.includes(named) ? [named] : kinds.slice(0, 1),
+  );
+  const last = KINDS.findLast((kind) => kinds.includes(kind));
+  return last === "build" ? (kinds.findLast(isStatic) ?? last) : last;
+}
+
+/** One task that runs the parts in turn. */
+export function combine(parts: Task[], source: Source, command: string): Task {
+  const calls = parts.flatMap((part) => part.calls);
+  const kinds = parts.map((part) => part.kind);
+  return {
+    source,
+    name: undefined,
+    command,
+    body: parts.map((part) => part.body).join("\n"),
+    calls,
+    parts,
+    kind: kinds.includes("test") ? "test" : (kindOfCalls(calls) ?? kinds.findLast(Boolean)),
+    writes: parts.some((part) => part.writes),
+    checkMode: parts.length === 1 ? parts[0]?.checkMode : undefined,
+    unfit: parts.some((part) => part.unfit),
+  };
+}
+
+/** Reads scripts into tasks, following their calls to each other, across sources too. */
+export class TaskReader {
+  readonly #sources: Source[];
+  readonly #read = new Map<string, Task>();
+  readonly #open = new Set<string>();
+
+  constructor(sources: Source[]) {
+    this.#sources = sources;
+  }
+
+  /** Undefined if there is no such script, or if it is being read: it calls itself. */
+  async script(source: Source, name: string, args: string[] = []): Promise<Task | undefined> {
+    const recipe = source.recipe(name);
+    if (!recipe || this.#open.has(recipe.command)) return undefined;
+    const id = [recipe.command, ...args].join("\0");
+    const known = this.#read.get(id);
+    if (known) return known;
+
+    this.#open.add(recipe.command);
+    const parts: (Task | undefined)[] = [];
+    for (const other of recipe.before) parts.push(await this.script(source, other));
+    for (const line of recipe.lines) {
+      const full = [line, ...args.map(quote)].join(" ");
+      for (const piece of PLACEHOLDER.test(line.trim()) ? [] : splitChain(full)) {
+        parts.push(await this.#piece(source, piece));
+      }
+    }
+    for (const other of recipe.after) parts.push(await this.script(source, other));
+    this.#open.delete(recipe.command);
+
+    const working = parts.filter((part) => part !== undefined).filter((part) => part.calls.length);
+    const task = { ...combine(working, source, recipe.command), name };
+    const named = kindOfName(name);
+    const generates =
+      named === "build" &&
+      !task.calls.every((call) => call.kinds[0] === "typecheck" && !call.emits);
+    if (generates || !recipe.splittable) {
+      task.parts = [];
+      task.checkMode = undefined;
+    }
+    if (generates) task.kind = "build";
+    else if (task.kind !== "test") task.kind = kindOfCalls(task.calls, named) ?? task.kind ?? named;
+    if (task.kind === "build" && named && !generates && working.at(-1)?.kind !== "build")
+      task.kind = named;
+    const opaque = task.calls.some((call) => !call.tool) && working.some((part) => !part.name);
+    const checks = task.calls.some(
+      (call) => (call.tool && !call.writes) || call.command.args.includes("--check"),
+    );
+    task.writes ||=
+      opaque && (saysFix(name) || (named === "format" && !saysCheck(name) && !checks));
+    task.writes &&= !generates;
+    this.#read.set(id, task);
+    return task;
+  }
+
+  async #piece(source: Source, piece: Piece): Promise<Task> {
+    const command = source.standalone(piece.text);
+    const commands = (piece.command ? [piece.command] : commandsIn(piece.text)).map(peel);
+    // After `cd`, the names of scripts are those of another folder.
+    const moved = commands.findIndex(({ program }) => /^(cd|pushd)$/.test(program));
+    const parts: Task[] = [];
+    for (const [at, peeled] of commands.entries()) {
+      const called = moved >= 0 && at > moved ? undefined : await this.#follow(peeled);
+      if (called?.plain && piece.command) {
+        const [only, ...more] = called.tasks;
+        return only && more.length === 0 ? only : combine(called.tasks, source, command);
+      }
+      parts.push(...(called?.tasks ?? [await this.#call(source, peeled)]));
+    }
+
+    const task = { ...combine(parts, source, command), parts: [], checkMode: undefined };
+    const [call] = task.calls;
+    if (piece.command && call && call.command === commands[0]) {
+      const checkMode = call.writes ? checkModeOf(piece.command, call) : undefined;
+      return { ...task, body: piece.text, checkMode: checkMode && source.standalone(checkMode) };
+    }
+    // A redirected `echo` makes a file, which is work.
+    const calls =
+      !call && />/.test(piece.text) && commands[0] ? [describeCall(commands[0])] : task.calls;
+    return {
+      ...task,
+      body: `${piece.text}\n${task.body}`,
+      // What runs under a condition, elsewhere or with other settings stands in for nothing else.
+      calls: calls.map((inner) => ({ ...inner, key: `${piece.text}\0${inner.key}` })),
+      // A server beside a test is stopped by the script itself.
+      unfit:
+        calls.some(({ role }) => role === "gate") ||
+        (calls.at(-1)?.role === "endless" && task.kind !== "test") ||
+        calls.some(({ role, kinds }) => role === "endless" && kinds[0] === "test"),
+    };
+  }
+
+  async #follow(command: Peeled): Promise<{ tasks: Task[]; plain: boolean } | undefined> {
+    for (const source of this.#sources) {
+      const reference = source.references(command);
+      if (!reference) continue;
+      const tasks: Task[] = [];
+      for (const name of reference.names) {
+        const task = await this.script(source, name, reference.args);
+        if (!task) return undefined;
+        tasks.push(task);
+      }
+      const altered = command.env.length + command.wrappers.length + reference.args.length > 0;
+      return { tasks, plain: reference.plain && !altered };
+    }
+    return undefined;
+  }
+
+  async #call(source: Source, command: Peeled): Promise<Task> {
+    let call = describeCall(command);
+    for (const other of this.#sources) call = (await other.refine?.(call)) ?? call;
+    return {
+      ...combine([], source, ""),
+      calls: call.role === "noise" ? [] : [call],
+      kind: kindOfCalls([call]),
+      writes: call.writes,
+      unfit: call.role === "endless" || call.role === "gate",
+    };
+  }
+}

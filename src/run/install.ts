@@ -1,0 +1,93 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { findProject, type Manager, type Project, textsOf } from "../config/detect/node/project.js";
+import { GateError } from "../errors.js";
+import { openFiles } from "../git/files.js";
+import { quote } from "../shell/quote.js";
+import { lockedVersions } from "./lockfiles.js";
+
+const FROZEN: Record<Manager, string> = {
+  npm: "ci",
+  pnpm: "install --frozen-lockfile",
+  yarn: "install --frozen-lockfile",
+  berry: "install --immutable",
+  bun: "install --frozen-lockfile",
+};
+
+/** The dependencies that every install has, under their own name and from a registry. */
+function required({ manifest }: Project): [string, string][] {
+  const optional = textsOf(manifest.optionalDependencies);
+  const all = new Map([...textsOf(manifest.dependencies), ...textsOf(manifest.devDependencies)]);
+  return [...all].filter(
+    ([name, range]) => !optional.has(name) && (range.startsWith("catalog:") || !/[:/]/.test(range)),
+  );
+}
+
+/** The folder that Node would load the package from. */
+function locate(name: string, from: string): string | undefined {
+  const candidate = join(from, "node_modules", name);
+  if (existsSync(join(candidate, "package.json"))) return candidate;
+  return dirname(from) === from ? undefined : locate(name, dirname(from));
+}
+
+function versionIn(folder: string): string | undefined {
+  try {
+    const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    return version.replace(/^[v=]|\+.*/g, "");
+  } catch {
+    return undefined;
+  }
+}
+
+function faultOnDisk(name: string, locked: string | undefined, from: string): string | undefined {
+  const folder = locate(name, from);
+  if (!folder) return `${name} is not installed`;
+  const installed = locked && versionIn(folder);
+  return installed && installed !== locked?.replace(/\+.*/, "")
+    ? `${name} is installed at ${installed}, but the lockfile has ${locked}`
+    : undefined;
+}
+
+/** Plug'n'Play has no folders, only a map that names every package and version. */
+function faultInMap(name: string, locked: string | undefined, map: string): string | undefined {
+  if (!map.includes(`"${name}"`)) return `${name} is not installed`;
+  return locked && !map.includes(locked)
+    ? `${name} is not installed at ${locked}, which the lockfile has`
+    : undefined;
+}
+
+function plugAndPlayMap(top: string): string | undefined {
+  const paths = [".pnp.data.json", ".pnp.cjs", ".pnp.js"].map((name) => join(top, name));
+  const path = paths.find((candidate) => existsSync(candidate));
+  return path && readFileSync(path, "utf8");
+}
+
+/** Why checks in `dir` would not run on the dependencies that the repository declares, if so. */
+export async function installProblem(root: string, dir: string): Promise<GateError | undefined> {
+  const project = await findProject(
+    openFiles(root, undefined, relative(root, dir).replaceAll(sep, "/")),
+  );
+  const dependencies = project ? required(project) : [];
+  if (!project || dependencies.length === 0) return undefined;
+
+  const { manager, lock, top, folder } = project;
+  const lockedVersion = lockedVersions(project);
+  const map = manager === "npm" || manager === "bun" ? undefined : plugAndPlayMap(join(root, top));
+  const faults = dependencies.flatMap(([name, range]) => {
+    const locked = lockedVersion(name, range);
+    return (
+      (map ? faultInMap(name, locked, map) : faultOnDisk(name, locked, join(root, folder))) ?? []
+    );
+  });
+  if (faults.length === 0) return undefined;
+
+  // A frozen install refuses a lockfile that lacks a dependency.
+  const complete = lock && dependencies.every(([name, range]) => lockedVersion(name, range));
+  const install = `${project.launcher(top)} ${complete ? FROZEN[manager] : "install"}`;
+  const more = faults.length > 1 ? ` (and ${faults.length - 1} more)` : "";
+  return new GateError(
+    "unavailable",
+    `The dependencies of ${join(folder, "package.json")} need installing: ${faults[0]}${more}.`,
+    top ? `cd ${quote(join(root, top))} && ${install}` : install,
+  );
+}

@@ -1,0 +1,86 @@
+import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+
+export interface ShellWord {
+  /** Without its quotes. Variables and globs are not expanded. */
+  value: string;
+  /** As it was written. */
+  text: string;
+}
+
+export interface SimpleCommand {
+  /** The `NAME=value` words in front. */
+  assignments: ShellWord[];
+  /** The program and its arguments. */
+  words: ShellWord[];
+}
+
+/** A part of a command line that means the same when it runs in a shell of its own. */
+export interface Piece {
+  text: string;
+  /** Set if the piece is one command and nothing else: no pipe, list or redirection. */
+  command: SimpleCommand | undefined;
+}
+
+/** Commands that change the shell for those after them. */
+const STATEFUL = new Set(
+  ". source cd pushd popd export unset set shopt umask ulimit trap alias eval exec exit declare readonly read nvm".split(
+    " ",
+  ),
+);
+
+function simple(command: Command): SimpleCommand {
+  const word = (node: NonNullable<Command["args"][number]>): ShellWord => ({
+    text: node.text,
+    value:
+      node.type === "Word"
+        ? node.value
+        : node.value.type === "Word"
+          ? `${node.name}=${node.value.value}`
+          : node.text,
+  });
+  return {
+    assignments: command.prefix.filter((node) => node.type === "Assignment").map(word),
+    words: [...(command.name ? [command.name] : []), ...command.args].map(word),
+  };
+}
+
+function collect(node: SyntaxNode, found: SimpleCommand[] = []): SimpleCommand[] {
+  if (node.type === "Command") found.push(simple(node));
+  forEachChild(node, (child) => void collect(child, found));
+  return found;
+}
+
+/** Every command in the line, those in pipes, conditions and substitutions too. */
+export function commandsIn(line: string): SimpleCommand[] {
+  return collect(parse(line));
+}
+
+function changesShell(node: SyntaxNode): boolean {
+  if (node.type === "Subshell") return false;
+  if (node.type === "Function" || node.type === "For") return true;
+  return collect(node).some(({ words: [program] }) => !program || STATEFUL.has(program.value));
+}
+
+/** Cuts `a && b && c` apart, as far as running the pieces in turn does just what the line does. */
+export function splitChain(line: string): Piece[] {
+  const { commands: statements, errors } = parse(line);
+  const [statement] = statements;
+  const whole = [{ text: line.trim(), command: undefined }];
+  if (errors?.length) return whole;
+  if (!statement) return [];
+  if (statements.length > 1 || statement.background || line.includes("<<")) return whole;
+  const top = statement.command;
+  if (top.type === "AndOr" && top.operators.includes("||")) return whole;
+  const pieces: Piece[] = [];
+  for (const node of top.type === "AndOr" ? top.commands : [top]) {
+    if (changesShell(node)) {
+      return [...pieces, { text: line.slice(node.pos, top.end), command: undefined }];
+    }
+    const plain = node.type === "Command" && node.redirects.length === 0;
+    pieces.push({
+      text: line.slice(node.pos, node.end),
+      command: plain ? simple(node) : undefined,
+    });
+  }
+  return pieces;
+}
