@@ -1,0 +1,61 @@
+import { messageOf } from "../errors.js";
+import type { Files } from "../git/files.js";
+import { type Evidence, runsTask } from "./evidence/build-files.js";
+import { collectEvidence } from "./evidence/collect.js";
+import { readCommand } from "./evidence/commands.js";
+import { mentionMatcher } from "./evidence/match.js";
+import type { Mention } from "./evidence/words.js";
+
+/**
+ * Of the would-be docs in `paths`, those that the content or one of `commands` may read, each with
+ * the reason. `commands` are those of the checks that a docs-only change would skip.
+ */
+export async function guardDocs(
+  paths: readonly string[],
+  files: Files,
+  commands: readonly string[],
+): Promise<Map<string, string>> {
+  if (paths.length === 0) return new Map();
+  try {
+    return matchEvidence(paths, await collectEvidence(files), commands);
+  } catch (error) {
+    const reason = `the search for its readers failed: ${messageOf(error)}`;
+    return new Map(paths.map((path) => [path, reason]));
+  }
+}
+
+/** The pure half of the guard: evidence does not depend on which docs are asked about. */
+export function matchEvidence(
+  paths: readonly string[],
+  evidence: Iterable<readonly [path: string, Evidence]>,
+  commands: readonly string[],
+): Map<string, string> {
+  const reasons = new Map<Mention, string>();
+  const note = (mentions: Mention[], source: string): void => {
+    for (const mention of mentions) {
+      if (!reasons.has(mention)) reasons.set(mention, `${verbFor(mention)} in ${source}`);
+    }
+  };
+  for (const command of commands) {
+    const { mentions, ofDocsTools } = readCommand(command);
+    note([...mentions, ...ofDocsTools], `the command \`${command}\``);
+  }
+  for (const [path, { mentions, conditional = [] }] of evidence) {
+    note(mentions, path);
+    for (const { tasks, mentions } of conditional) {
+      if (tasks.some((task) => commands.some((it) => runsTask(it, task)))) note(mentions, path);
+    }
+  }
+  const reasonFor = mentionMatcher(reasons);
+  const read = new Map<string, string>();
+  for (const path of paths) {
+    const reason = reasonFor(path);
+    if (reason) read.set(path, reason);
+  }
+  return read;
+}
+
+function verbFor(mention: Mention): string {
+  if (mention.includes("*")) return `matched by ${mention}`;
+  return /\.\w+$/.test(mention) ? "named" : `named as ${mention.replace(/^\//, "")}`;
+}

@@ -1,0 +1,73 @@
+import { StringDecoder } from "node:string_decoder";
+import type { Files } from "./files.js";
+import { GitError, spawnGit } from "./git.js";
+
+export interface Search {
+  /** A POSIX extended expression, matched without regard to case. */
+  pattern: string;
+  pathspecs: readonly string[];
+  /** Which files: a commit, or flags such as `--untracked` and `--cached`. */
+  source: readonly string[];
+}
+
+/** Each of these overrules a user's setting or attribute that would change what is printed. */
+const FLAGS = [
+  ...["--null", "--text", "--extended-regexp", "--ignore-case", "--full-name", "-H"],
+  ...["--no-color", "--no-line-number", "--no-column", "--no-heading", "--no-break"],
+  ...["--no-textconv", "--no-recurse-submodules"],
+];
+
+const LONGEST_PIECE = 8192;
+/** Longer than a path in a program, so that no cut hides one. */
+const OVERLAP = 512;
+
+/**
+ * Calls `onLine` for each matching line, a file's lines one after another. A very long line comes
+ * in pieces that overlap, so memory stays bounded. Rejects if git could not search everything.
+ */
+export async function grep(
+  files: Files,
+  search: Search,
+  onLine: (path: string, line: string) => void,
+): Promise<void> {
+  const args = ["grep", ...FLAGS, "-e", search.pattern, ...search.source, "--"];
+  const child = spawnGit(files.root, [...args, ...search.pathspecs]);
+  child.stdin.end();
+  let complaint = "";
+  child.stderr.on("data", (chunk: Buffer) => {
+    complaint ||= chunk.toString().trim();
+  });
+  const prefix = files.commit ? files.commit.length + 1 : 0;
+  const decoder = new StringDecoder();
+  const parse = lineParser((path, line) => onLine(path.slice(prefix), line));
+  child.stdout.on("data", (chunk: Buffer) => parse(decoder.write(chunk)));
+  const status = await new Promise<number | null>((resolve, reject) => {
+    child.on("error", reject).on("close", resolve);
+  });
+  // Status 1 is "no match". A file that git cannot read changes no status, and is only named.
+  if ((status !== 0 && status !== 1) || /^(error|fatal):|could not open dir/m.test(complaint)) {
+    throw new GitError(args, status, complaint);
+  }
+}
+
+/** Parses `path NUL line LF` records. A path may hold a LF, and a line may hold a NUL. */
+function lineParser(onLine: (path: string, line: string) => void): (text: string) => void {
+  let path: string | undefined;
+  let rest = "";
+  return (text) => {
+    rest += text;
+    for (;;) {
+      const end = rest.indexOf(path === undefined ? "\0" : "\n");
+      if (path !== undefined && (end < 0 ? rest.length : end) > LONGEST_PIECE) {
+        onLine(path, rest.slice(0, LONGEST_PIECE));
+        rest = rest.slice(LONGEST_PIECE - OVERLAP);
+        continue;
+      }
+      if (end < 0) return;
+      const field = rest.slice(0, end);
+      rest = rest.slice(end + 1);
+      if (path !== undefined) onLine(path, field);
+      path = path === undefined ? field : undefined;
+    }
+  };
+}
