@@ -1,16 +1,12 @@
-import { isStatic, type Kind, type Task, type Unit } from "./model.js";
+import { splitChain } from "../../shell/parse.js";
+import { isStatic, type Kind, onlyTypechecks, type Task, type Unit } from "./model.js";
 import { kindOfName } from "./names.js";
 import { combine } from "./tasks.js";
 
+/** The smallest parts whose kind is known, or cannot be. */
 function leaves(task: Task): Task[] {
-  return task.parts.length > 0
-    ? task.parts.flatMap((part) => (part.parts.length ? leaves(part) : [part]))
-    : [task];
-}
-
-/** Typecheckers that write nothing cannot depend on each other. */
-export function onlyTypechecks(task: Task): boolean {
-  return task.calls.every((call) => call.kinds[0] === "typecheck" && !call.emits);
+  const inner = task.parts.flatMap(leaves);
+  return inner.some((leaf) => leaf.kind) ? inner : [task];
 }
 
 function mustSplit(task: Task, done: Set<string>, testsBegan: boolean): boolean {
@@ -44,11 +40,23 @@ function flatten(task: Task, done: Set<string>, into: Task[]): Task[] {
   return into;
 }
 
+/** The command in a form that `&&` can join, whatever operators or `cd` it has. */
+function enclosed({ command }: Task): string {
+  const [piece, ...more] = splitChain(command);
+  if (piece?.command && more.length === 0) return piece.text;
+  return command.includes("#") ? `(${command}\n)` : `(${command})`;
+}
+
 function fuse(tasks: Task[], root: Task): Task {
   const [first] = tasks;
   if (first && tasks.length === 1) return first;
-  const fused = combine(tasks, root.source, tasks.map((task) => task.command).join(" && "));
+  const fused = combine(tasks, root.source, tasks.map(enclosed).join(" && "));
   return fused.calls.length === root.calls.length ? root : fused;
+}
+
+/** A script that is a test by its name alone may as well start a database or merge reports. */
+function runsTests({ kind, calls }: Task): boolean {
+  return kind === "test" && calls.some((call) => call.kinds.includes("test"));
 }
 
 /**
@@ -80,7 +88,7 @@ export function arrange(root: Task, home: Kind, done: Set<string>): Unit[] {
   }
 
   // Set-up, tests and clean-up stay one check: they may share a server or a coverage folder.
-  const independent = tail.every(({ kind }) => kind === "test");
+  const independent = tail.every(runsTests);
   for (const task of independent ? tail : [fuse(tail, root)]) {
     units.push({ task, step: task.kind === "test" ? "test" : home, prepare: false, afterBuild });
   }

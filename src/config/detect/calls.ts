@@ -15,8 +15,11 @@ const LOCATORS = /^(npx|bunx|env|cross-env|(npm|pnpm|yarn|bun) (exec|x))$/;
 const TAKES_VALUE = /^--(config|ignore-path|log-?level|plugin|cache-(location|strategy)|parser)$/;
 
 function findTool({ program, args }: Peeled): [string, Tool] | undefined {
-  const subcommand = args.includes("--test") ? "--test" : args.find((arg) => /^\w/.test(arg));
-  for (const name of [`${program} ${subcommand}`, program]) {
+  const modes = [
+    args.find((arg) => /^\w/.test(arg)),
+    ...args.filter((arg) => arg.startsWith("--")),
+  ];
+  for (const name of [...modes.map((mode) => `${program} ${mode}`), program]) {
     const tool = TOOLS.get(name);
     if (tool) return [name, tool];
   }

@@ -87,6 +87,11 @@ export interface Task {
   unfit: boolean;
 }
 
+/** Typecheckers that write nothing cannot depend on each other. */
+export function onlyTypechecks(task: Task): boolean {
+  return task.calls.every((call) => call.kinds[0] === "typecheck" && !call.emits);
+}
+
 /** A task with its place in the gate. */
 export interface Unit {
   task: Task;

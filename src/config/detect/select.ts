@@ -20,8 +20,12 @@ export function subjects(task: Task): string[] {
 class Selection {
   units: Unit[] = [];
 
+  /** The work that is checked already. A run that only fixes has checked nothing. */
   #keys(): Set<string> {
-    return new Set(this.units.flatMap(({ task }) => task.calls.map((call) => call.key)));
+    const calls = this.units.flatMap(({ task, step }) =>
+      task.calls.filter((call) => !call.writes || (isStatic(step) && task.checkMode)),
+    );
+    return new Set(calls.map((call) => call.key));
   }
 
   add(script: Task, home: Kind, wanted: (task: Task) => boolean = () => true): void {
@@ -66,6 +70,29 @@ function otherTests(scripts: Script[]): Script[] {
   return named.length > 0 ? named : suites.slice(0, 1);
 }
 
+/** Adds scripts of any name that bring a new tool, then formatters and linters that only write. */
+function addOthers(selection: Selection, scripts: Script[]): void {
+  const hasLint = scripts.some(({ name }) => name === "lint");
+  const plainestFirst = (a: Script, b: Script): number =>
+    Number(a.writes) - Number(b.writes) || a.name.length - b.name.length;
+  for (const script of scripts.toSorted(plainestFirst)) {
+    const { name, kind, calls, writes } = script;
+    if (!kind || !isStatic(kind)) continue;
+    // A bare `tsc` that writes its output is a build.
+    if (calls.some((call) => call.emits) && !saysCheck(name) && !/^types?$/.test(name)) continue;
+    const isAlone = /^(format|fmt|lint|types?|tsc)$/.test(name) && !selection.has(kind);
+    const isLintPart = !hasLint && !writes && /^lint[-:_]/.test(name) && !/ci$/.test(name);
+    const known = calls.every((call) => call.tool && isStatic(call.kinds[0]));
+    if (isAlone || isLintPart) {
+      selection.add(script, kind);
+    } else if (writes && name === "lint") {
+      selection.add(script, kind, (task) => !task.writes || selection.isNew(task));
+    } else if ((known || isStatic(kindOfName(name))) && selection.isNew(script)) {
+      selection.add(script, kind, (task) => selection.isNew(task) || !isStatic(task.kind));
+    }
+  }
+}
+
 /** Chooses among all scripts those that make up the gate. */
 export function select(all: Script[]): Unit[] {
   const selection = new Selection();
@@ -86,30 +113,6 @@ export function select(all: Script[]): Unit[] {
     for (const script of checkers) if (usual.test(script.name)) selection.add(script, kind);
   }
 
-  const hasLint = scripts.some(({ name }) => name === "lint");
-  const byLength = (a: Script, b: Script): number => a.name.length - b.name.length;
-  for (const script of scripts.toSorted(
-    (a, b) => Number(a.writes) - Number(b.writes) || byLength(a, b),
-  )) {
-    const { name, kind, calls, writes } = script;
-    if (!kind || !isStatic(kind)) continue;
-    const named = kindOfName(name);
-    const known = calls.every((call) => call.tool && isStatic(call.kinds[0]));
-    if (calls.some((call) => call.emits) && !saysCheck(name)) continue;
-    if (writes && /^(lint|format|fmt)$/.test(name)) {
-      const unchecked = !selection.has(kind) || name === "lint";
-      selection.add(
-        script,
-        kind,
-        (task) =>
-          selection.isNew(task) || !task.writes || (unchecked && subjects(task).length === 0),
-      );
-    } else if (known || (isStatic(named) && selection.isNew(script))) {
-      selection.add(script, kind, (task) => selection.isNew(task) || !isStatic(task.kind));
-    }
-    const isPart = !hasLint && /^lint[-:_]/.test(name) && !/ci$/.test(name);
-    if (!writes && (isPart || (/^(format|fmt|types?|tsc)$/.test(name) && !selection.has(kind))))
-      selection.add(script, kind);
-  }
+  addOthers(selection, scripts);
   return selection.units;
 }

@@ -1,6 +1,5 @@
 import type { CheckConfig, StepConfig } from "../schema.js";
-import { onlyTypechecks } from "./arrange.js";
-import { KINDS, type Kind, type Task, type Unit } from "./model.js";
+import { KINDS, type Kind, onlyTypechecks, type Task, type Unit } from "./model.js";
 import { isAside, saysDocs } from "./names.js";
 import { subjects } from "./select.js";
 
@@ -34,6 +33,17 @@ function fixerOf({ task, step }: Unit, scripts: Task[]): Task | undefined {
   );
 }
 
+function readsDocs({ task, step }: Unit): boolean {
+  const isStyle = (kind: Kind | undefined): boolean => kind === "format" || kind === "lint";
+  if (step === "build") return false;
+  if (step === "format" && task.calls.some((call) => !call.tool) && subjects(task).length === 0)
+    return true;
+  if (step === "lint" && saysDocs(task.name ?? "")) return true;
+  return task.calls.some(({ docs, tool, kinds: [kind] }) =>
+    !tool && kind === "format" ? true : docs && (isStyle(step) || isStyle(kind)),
+  );
+}
+
 function checkOf(unit: Unit, scripts: Task[]): Omit<CheckConfig, "name"> {
   const { task, step, prepare } = unit;
   // A script that does just what a piece does keeps following the repository's edits.
@@ -46,22 +56,7 @@ function checkOf(unit: Unit, scripts: Task[]): Omit<CheckConfig, "name"> {
   const run = fixes ? (twin(false) ?? task.checkMode) : command;
   const fix = fixes ? command : fixerOf(unit, scripts)?.command;
 
-  const formats =
-    step === "format" &&
-    (subjects(task).length === 0 ||
-      task.calls.some((call) => !call.tool && call.kinds[0] === "format"));
-  const docs =
-    step !== "build" &&
-    (formats ||
-      (step === "lint" && saysDocs(task.name ?? "")) ||
-      task.calls.some(
-        (call) =>
-          call.docs &&
-          (step === "format" ||
-            step === "lint" ||
-            call.kinds[0] === "format" ||
-            call.kinds[0] === "lint"),
-      ));
+  const docs = readsDocs(unit);
   const usual = step === "test" ? task.source.testInputs : undefined;
   const inputs = /\bVERIFY_BASE\b/.test(task.body)
     ? { ...usual, env: [...(usual?.env ?? []), "VERIFY_BASE"] }
@@ -76,11 +71,10 @@ function checkOf(unit: Unit, scripts: Task[]): Omit<CheckConfig, "name"> {
 }
 
 function uniqueName(task: Task, step: Kind, taken: Set<string>): string {
-  const program =
-    task.calls.find((call) => call.tool)?.command.program ?? task.calls[0]?.command.program;
-  const wishes = [task.name, program].flatMap(
-    (wish) => wish?.replace(/[^\p{L}\p{N}:._-]+/gu, "-") || [],
-  );
+  const program = (task.calls.find((call) => call.tool) ?? task.calls[0])?.command.program;
+  const wishes = [task.name, program]
+    .flatMap((wish) => wish?.replace(/[^\p{L}\p{N}:._-]+/gu, "-") || [])
+    .filter((wish) => !/^(npm|pnpm|yarn|bun|make|cd)$/.test(wish));
   let name = wishes.find((wish) => !taken.has(wish));
   for (let count = 2; !name || taken.has(name); count++) name = `${wishes.at(-1) ?? step}-${count}`;
   taken.add(name);

@@ -2,7 +2,15 @@ import { commandsIn, type Piece, splitChain } from "../../shell/parse.js";
 import { type Peeled, peel } from "../../shell/peel.js";
 import { quote } from "../../shell/quote.js";
 import { checkModeOf, describeCall } from "./calls.js";
-import { type Call, isStatic, KINDS, type Kind, type Source, type Task } from "./model.js";
+import {
+  type Call,
+  isStatic,
+  KINDS,
+  type Kind,
+  onlyTypechecks,
+  type Source,
+  type Task,
+} from "./model.js";
 import { kindOfName, saysCheck, saysFix } from "./names.js";
 
 const PLACEHOLDER = /^echo\b[^&|;]*\bno tests?\b[^&|;]*((&&|;)\s*exit \d+)?$/i;
@@ -32,6 +40,26 @@ export function combine(parts: Task[], source: Source, command: string): Task {
     checkMode: parts.length === 1 ? parts[0]?.checkMode : undefined,
     unfit: parts.some((part) => part.unfit),
   };
+}
+
+/** Adds what a script's name tells where its commands do not. */
+function asScript(task: Task, name: string, splittable: boolean): Task {
+  const { calls, parts } = task;
+  const named = kindOfName(name);
+  const whole = { ...task, name, parts: [], checkMode: undefined };
+  if (named === "build" && !onlyTypechecks(task)) return { ...whole, kind: "build", writes: false };
+
+  let kind = task.kind === "test" ? "test" : (kindOfCalls(calls, named) ?? task.kind ?? named);
+  if (kind === "build" && parts.at(-1)?.kind !== "build") kind = named ?? kind;
+  if (kind === "lint" && named === "format" && task.writes) kind = "format";
+
+  // An unknown formatter is taken to write: as a `fix`, it is judged rightly either way.
+  const unknown = calls.some((call) => !call.tool) && parts.some((part) => !part.name);
+  const checks =
+    saysCheck(name) ||
+    calls.some((call) => (call.tool && !call.writes) || call.command.args.includes("--check"));
+  const writes = task.writes || (unknown && (saysFix(name) || (named === "format" && !checks)));
+  return { ...(splittable ? task : whole), name, kind, writes };
 }
 
 /** Reads scripts into tasks, following their calls to each other, across sources too. */
@@ -65,26 +93,7 @@ export class TaskReader {
     this.#open.delete(recipe.command);
 
     const working = parts.filter((part) => part !== undefined).filter((part) => part.calls.length);
-    const task = { ...combine(working, source, recipe.command), name };
-    const named = kindOfName(name);
-    const generates =
-      named === "build" &&
-      !task.calls.every((call) => call.kinds[0] === "typecheck" && !call.emits);
-    if (generates || !recipe.splittable) {
-      task.parts = [];
-      task.checkMode = undefined;
-    }
-    if (generates) task.kind = "build";
-    else if (task.kind !== "test") task.kind = kindOfCalls(task.calls, named) ?? task.kind ?? named;
-    if (task.kind === "build" && named && !generates && working.at(-1)?.kind !== "build")
-      task.kind = named;
-    const opaque = task.calls.some((call) => !call.tool) && working.some((part) => !part.name);
-    const checks = task.calls.some(
-      (call) => (call.tool && !call.writes) || call.command.args.includes("--check"),
-    );
-    task.writes ||=
-      opaque && (saysFix(name) || (named === "format" && !saysCheck(name) && !checks));
-    task.writes &&= !generates;
+    const task = asScript(combine(working, source, recipe.command), name, recipe.splittable);
     this.#read.set(id, task);
     return task;
   }

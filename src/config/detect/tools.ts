@@ -66,7 +66,7 @@ export const TOOLS = new Map<string, Tool>([
     checkWith: "",
   }),
   ...each(
-    "jshint, publint, attw, depcheck, depcruise, installed-check, lockfile-lint, flake8, pylint, go vet, golint, staticcheck, shellcheck, actionlint, yamllint, hadolint",
+    "jshint, madge --circular, publint, attw, depcheck, depcruise, installed-check, lockfile-lint, flake8, pylint, go vet, golint, staticcheck, shellcheck, actionlint, yamllint, hadolint",
     { kinds: ["lint"] },
   ),
   ...each("markdownlint, markdownlint-cli2, textlint", { kinds: ["lint"], docs: true, ...FIX }),
@@ -90,6 +90,8 @@ export const TOOLS = new Map<string, Tool>([
     "tsup, tsdown, tshy, unbuild, esbuild, microbundle, vite build, next build, go build, cargo build",
     { kinds: ["build"] },
   ),
+  // These read what an earlier run left behind, so they must keep their place.
+  ...each("nyc report, nyc check-coverage, nyc merge, c8 report, c8 check-coverage", { kinds: [] }),
   ...each("vitest, mocha, ava", { kinds: ["test"], shortWatch: true }),
   ...each(
     "jest, tap, tape, uvu, borp, jasmine, qunit, lab, c8, nyc, karma start, node --test, tsx --test, bun test, deno test, vp test, ng test, react-scripts test, playwright test, cypress run, pytest, unittest, go test, cargo test, cargo nextest, ctest, bats, rspec",
