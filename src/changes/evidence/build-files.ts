@@ -44,7 +44,7 @@ function readJsonManifest(path: string, text: string): Evidence {
     ([name, body]): Task => [name, typeof body === "string" ? body : JSON.stringify(body)],
   );
   const others = JSON.stringify(Object.fromEntries(settings), null, 1);
-  return readTasks(commands, readLines(path, others));
+  return readTasks(path, commands, readLines(path, others));
 }
 
 /** Tables that hold lists of files to publish, or the settings of tools for prose. */
@@ -78,18 +78,23 @@ function readMakefile(path: string, text: string): Evidence {
     } else if (task && /^\s/.test(line)) task[1] += `\n${line}`;
     else if (!line.startsWith("[")) variables += `${line}\n`;
   }
-  return readTasks(tasks, readLines(path, variables));
+  return readTasks(path, tasks, readLines(path, variables));
 }
 
 type Task = [name: string, command: string];
 
-function readTasks(tasks: Task[], mentions: Mention[]): Evidence {
+function readTasks(path: string, tasks: Task[], mentions: Mention[]): Evidence {
+  const folder = posix.dirname(path.toLowerCase());
   const conditional: Evidence["conditional"] = [];
   for (const [name, command] of tasks) {
     const found = readCommand(command);
-    mentions.push(...found.mentions);
+    // A task runs in its file's folder, so its globs stay there.
+    const stays = folder !== "." && !command.includes("..");
+    const scoped = (it: Mention): Mention =>
+      stays && it.startsWith("*") ? `/${folder}/${it}` : it;
+    mentions.push(...found.mentions.map(scoped));
     if (found.ofDocsTools.length > 0) {
-      conditional.push({ tasks: callersOf(name, tasks), mentions: found.ofDocsTools });
+      conditional.push({ tasks: callersOf(name, tasks), mentions: found.ofDocsTools.map(scoped) });
     }
   }
   return { mentions: [...new Set(mentions)], conditional };

@@ -1,9 +1,10 @@
 import { posix } from "node:path";
-import { anyOf, DOC_EXTENSIONS, DOC_FOLDERS, DOC_NAMES, isTest } from "../vocabulary.js";
+import { anyOf, DOC_EXTENSIONS, DOC_FOLDERS, DOC_NAMES, isTest, MARKUP } from "../vocabulary.js";
 import { EVERYTHING, type Mention, mentionsIn, simplify, tails } from "./words.js";
 
+/** A call that lists a folder, up to its opening parenthesis. */
 const LISTS =
-  /(read_?dir|listdir|scandir|iterdir|opendir|include_dir|walk|glob(?!al)|copytree|cpsync|require\.context)\w*!?(\.\w+|::new)?\(|go:embed|ls-files/;
+  /(?:(?:read_?dir|listdir|scandir|iterdir|opendir|include_dir|walk|glob(?!al)|copytree|cpsync|require\.context)\w*!?(?:\.\w+)?|walk\w*::new)(?:<[^<>]*>)?\(/;
 
 /** Tools that find Markdown without being told where it is. */
 const RUNS_MARKDOWN =
@@ -29,7 +30,9 @@ const DIRECTIVE = /^\/\/go:|<reference|include_(str|bytes)!|(read\w*|open)\(|^#\
 const EXCLUSION =
   /[\w-]*(?:ignore|exclude|omit)[\w-]*["']?\s*(?:[:=]|\()\s*\[[^\]]{0,4000}\]|--(?:ignore|exclude)[\w-]*[= ]\S+|(?<=["'\s])![\w.*]*[/.*][^\s"',]*/g;
 const ONLY_EXTENSION = /^\*?\.\w+$/;
-const EXTENSION_TEST = new RegExp(`(?:ext|suffix).{0,40}["']${anyOf(DOC_EXTENSIONS)}["']`);
+const EXTENSION_TEST = new RegExp(`(?:\\bext|extension|suffix).{0,40}["']${anyOf(MARKUP)}["']`);
+/** A folder that the file also names, or one of the tests' own. */
+const ACCOUNTED_FOR = /doc|fixture|te?mp/;
 const MOST_MENTIONS = 20_000;
 
 /** Takes out what a tool is told not to read. */
@@ -60,26 +63,34 @@ export class CodeReader {
   add(original: string): this {
     if (this.found.size > MOST_MENTIONS || original.includes("\0")) return this;
     const line = withoutExclusions(this.withoutComment(original.normalize().toLowerCase().trim()));
-    const embeds = line.startsWith("//go:");
-    for (const mention of mentionsIn(line, this.script || embeds)) {
-      // A written-out `*.md` is a glob. Any other bare extension may be about other files.
-      if (ONLY_EXTENSION.test(mention) && !/\*\\?\./.test(line)) {
-        this.extensions.add(mention.replace("*", ""));
-      } else this.found.add(mention);
+    if (line.startsWith("//go:embed")) return this.addEmbedded(line);
+    const mentions = mentionsIn(line, this.script || line.startsWith("//go:"));
+    const placed = mentions.some((mention) => !mention.includes("."));
+    for (const mention of mentions) {
+      // A written-out `*.md` is a glob, and a file that is read under a computed name could be
+      // any. Other bare extensions are as likely to be about files that the program makes.
+      const opened = /(read(?!me|dir)\w*|open)\(/.test(line) && !ACCOUNTED_FOR.test(line);
+      if (!ONLY_EXTENSION.test(mention) || /\*\\?\./.test(line)) this.found.add(mention);
+      else if (opened && mention.startsWith("*")) this.found.add(mention);
+      else if (!placed) this.extensions.add(mention.replace("*", ""));
     }
     const tested = EXTENSION_TEST.exec(line);
     if (tested) this.extensions.add(`.${tested[1]}`);
     if (RUNS_MARKDOWN.test(line)) this.found.add("*.md").add("*.mdx");
-    if (LISTS.test(line) && !/^(import|from|use) /.test(line)) this.addListing(line, embeds);
-    if (/\.\w/.test(line) && /(read(?!me|dir)\w*|open)\(/.test(line)) this.addComputed(line);
+    if (LISTS.test(line)) this.addListing(line);
+    if (line.includes("ls-files")) this.addRoaming(true);
     return this;
   }
 
   mentions(): Mention[] {
     if (this.found.size > MOST_MENTIONS) return [EVERYTHING];
-    const roams = this.listsUnknownFolder || ((this.test || this.script) && !this.listsKnownFolder);
-    // A bare extension is also the last word of a name such as "notes (old).md".
-    const globs = [...this.extensions].map((extension) => (roams ? `*${extension}` : extension));
+    // A test or a script may get its list of files from a helper.
+    const helped = (this.test || this.script) && !this.listsKnownFolder;
+    const globs = [...this.extensions].map((extension) => {
+      const roams = this.listsUnknownFolder || (helped && MARKUP.includes(extension.slice(1)));
+      // A bare extension is also the last word of a name such as "notes (old).md".
+      return roams ? `*${extension}` : extension;
+    });
     return [...new Set([...this.found, ...globs])];
   }
 
@@ -91,46 +102,40 @@ export class CodeReader {
     return insideString || line.length > 1000 ? line : code;
   }
 
-  /** A file that is read under a computed name, with no folder in sight, could be any. */
-  private addComputed(line: string): void {
-    const mentions = mentionsIn(line, false);
-    if (
-      !mentions.every((mention) => ONLY_EXTENSION.test(mention)) ||
-      /doc|fixture|te?mp/.test(line)
-    ) {
-      return;
+  private addEmbedded(line: string): this {
+    for (const word of line.split(/(?:[\s"`]|all:)+/).slice(1)) {
+      if (word) this.found.add(posix.join("/", posix.dirname(this.path), word));
     }
-    for (const mention of mentions) if (mention.startsWith("*")) this.found.add(mention);
+    return this;
   }
 
   /** A listed folder is read whole, with any README in it, whatever the folder is called. */
-  private addListing(line: string, embeds: boolean): void {
-    const here = posix.dirname(this.path);
-    if (embeds) {
-      for (const word of line
-        .split(/[\s"`]+|all:/)
-        .slice(1)
-        .filter(Boolean)) {
-        this.found.add(posix.join("/", here, word));
-      }
-      return;
-    }
-    const quoted = [...simplify(line).matchAll(/["'`]([\w.*/@-]{1,200})["'`]/g)];
-    const literals = quoted.map(([, text = ""]) => text).filter((text) => !/^utf-?8$/.test(text));
-    const named = literals.filter((text) => /^[./]*(\*\/)?\w/.test(text) && !/^\.\w+$/.test(text));
-    const folders = named.filter((text) => text !== "ls-files" && !DOC_EXTENSIONS.includes(text));
-    for (const folder of folders) for (const tail of tails(folder)) this.found.add(tail);
-    if (folders.length > 0 || /doc|fixture|te?mp/.test(line)) {
+  private addListing(line: string): void {
+    const text = simplify(line);
+    // Python lists the path before the call; the others list the one inside it.
+    const call =
+      /\.(r?glob|iterdir)\(/.test(text) && this.path.endsWith(".py") ? 0 : text.search(LISTS);
+    const operand =
+      text.slice(Math.max(0, call)).split(/\)\.(?:filter|map|some|foreach)|, ?\{/)[0] ?? "";
+    const literal = /["'`](?!utf-?8)([\w.*/@-]{1,200})["'`]/.exec(operand)?.[1] ?? "";
+    const folder = literal.replace(/(^|\/)[^/]*\*.*/, "");
+    // A glob with an extension is a mention already, or else is about other files.
+    const whole = !/\*.*\.\w|\*\.$/.test(literal) && !operand.includes("*.");
+    const beside = /__dirname|__file__|import\.meta|require\.context/.test(operand);
+    if (/\w/.test(folder) || ACCOUNTED_FOR.test(operand)) {
       this.listsKnownFolder = true;
-      return;
-    }
+      if (whole) for (const tail of tails(folder)) if (/\w/.test(tail)) this.found.add(tail);
+    } else if (beside) {
+      this.listsUnknownFolder = true;
+      const up = "../".repeat(Math.max(0, operand.split(".parent").length - 2));
+      const full = posix.join("/", posix.dirname(this.path), up, folder).replace(/\/$/, "");
+      if (whole) this.found.add(full || EVERYTHING);
+    } else this.addRoaming(whole && (/^(\.|\*\*)/.test(literal) || operand.includes("cwd()")));
+  }
+
+  /** The file lists a folder that could be any. A test that starts at the top reads every doc. */
+  private addRoaming(fromTheTop: boolean): void {
     this.listsUnknownFolder = true;
-    const step = literals.find((text) => /^[./]+$/.test(text));
-    if (/__dirname|__file__|import\.meta\.(url|dirname)/.test(line)) {
-      const folder = posix.join("/", here, step ?? "").replace(/\/$/, "");
-      if (literals.every((text) => text === step)) this.found.add(folder || EVERYTHING);
-    } else if (this.test && (step || /ls-files|cwd\(\)|["'`]\*\*(\/\*)?["'`]/.test(line))) {
-      this.found.add(EVERYTHING);
-    }
+    if (fromTheTop && this.test) this.found.add(EVERYTHING);
   }
 }

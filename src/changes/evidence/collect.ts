@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Files } from "../../git/files.js";
 import { grep } from "../../git/grep.js";
 import { survey } from "../../git/survey.js";
@@ -24,7 +24,7 @@ const SILENT = [
   /(^|\/)(\.[\w.-]*ignore|\.git(attributes|modules)|\.editorconfig|manifest\.in|[tj]sconfig[^/]*\.json)$/,
   /(^|\/)[._]?(prettier|oxfmt|dprint|markdownlint|remark|textlint|vale|cspell|codespell|typos|lychee|yamlfmt)(rc|-cli2)?(\.[\w.]+)?$/,
   // The gate's config, and automation that no check runs.
-  /(^|\/)\.?(verify\.config|pre-commit-config|lefthook|lint-?staged|commitlint|release-it|release-please|release|goreleaser|renovate|codecov|all-contributors|coderabbit|gitlab-ci|travis)(rc|-config)?(\.[\w.]+)?$(?<!release\.\w+)/,
+  /(^|\/)\.?(verify\.config|pre-commit-config|lefthook|lint-?staged|commitlint|release-it|release-please|release(?=rc|\.config)|goreleaser|renovate|codecov|all-contributors|coderabbit|gitlab-ci|travis)(rc|-config)?(\.[\w.]+)?$/,
   /(^|\/)\.(vscode|idea|devcontainer|husky|changeset|circleci|claude|cursor)\/[^/]*$|^\.github\/.*\.(ya?ml|json5?)$/,
   // A docs site's own navigation and config.
   /(^|\/)\.?(mkdocs[\w.-]*\.ya?ml|(docusaurus|eleventy)\.config\.\w+|sidebars?\.\w+|readthedocs\.ya?ml|gitbook\.yaml|book\.(toml|json)|netlify\.toml|vercel\.json|typedoc\.\w+|_config\.yml|_redirects|mint\.json|docs\.json|context7\.json)$/,
@@ -52,7 +52,7 @@ export async function collectEvidence(files: Files): Promise<[path: string, Evid
       readEach(files, { source, pathspecs: build, pattern: "." }, buildFileReader),
     ]),
   );
-  return [...found.flat(), ...links.flatMap(readLink)];
+  return [...found.flat(), ...links.flatMap((link) => readLink(files.root, link))];
 }
 
 interface Reader {
@@ -101,8 +101,10 @@ function buildFileReader(path: string): Reader {
 }
 
 /** Whatever reads a link reads its target, under a name that the search cannot tie to it. */
-function readLink([path, target]: [string, string]): [string, Evidence][] {
-  const full = posix.join(posix.dirname(path), target).normalize().toLowerCase().replace(/\/$/, "");
-  if (posix.isAbsolute(target) || full === "." || full.startsWith("..")) return [];
-  return [[path, { mentions: [`/${full}`] }]];
+function readLink(root: string, [path, target]: [string, string]): [string, Evidence][] {
+  const full = relative(root, resolve(root, dirname(path), target))
+    .split(sep)
+    .join("/");
+  if (full === "" || full.startsWith("..")) return [];
+  return [[path, { mentions: [`/${full.normalize().toLowerCase()}`] }]];
 }

@@ -11,7 +11,7 @@ const MARKDOWN_TOOL = tool(
   "markdownlint[\\w-]*|mdl|rumdl|mdformat|remark|textlint|vale|alex|lychee|markdown-link-check|doctoc|doc8",
 );
 const SITE_BUILDER = tool(
-  "mkdocs|zensical|mike|sphinx-[a-z]+|docusaurus|vitepress|vuepress|mdbook|jekyll|hugo|eleventy|typedoc|gitbook|docsify",
+  "mkdocs|zensical|mike|sphinx-[a-z]+|docusaurus|vitepress|vuepress|mdbook|jekyll|hugo|eleventy|typedoc|gitbook|docsify|website",
 );
 const WHOLE_TREE = /\bpre-commit run|\bprek run|\bgit (ls-files|grep)|\bgrep -\w*r.* \.(\s|$)/;
 /** Commands whose words are messages, or files that they never read. */

@@ -23,8 +23,9 @@ export function mentionMatcher(
 function* keysOf(path: string): Generator<string> {
   const starts = [0];
   const ends = [path.length];
-  const dot = path.lastIndexOf(".");
-  if (dot > path.lastIndexOf("/") + 1) ends.push(dot);
+  // An import leaves the extension out, but the word "docs" does not mean docs.yml.
+  const stem = path.search(/\.(mdx?|markdown|rst|adoc|txt)$/);
+  if (stem > 0) ends.push(stem);
   for (let at = 0; at >= 0; at = path.indexOf("/", at + 1)) {
     starts.push(at + 1);
     ends.push(at);

@@ -16,9 +16,15 @@ const EXTENSION = new RegExp(`\\.${anyOf(DOC_EXTENSIONS)}$`);
 const FOLDER = new RegExp(`(?<=^|[/*])${anyOf(DOC_FOLDERS)}(?=$|[/*])`);
 const NAME = new RegExp(`(^|/)\\.?${anyOf(DOC_NAMES)}(-(mit|apache|bsd))?([-_.]?\\*)?$`);
 const LONGEST_PATH = 400;
+/** Words that mean the docs wherever they stand. Others, such as "history", seldom do. */
+const PLAINLY_DOCS = /^(docs?|documentation|readme|changelog|licen[cs]e)$/;
+/** What comes before a label, as opposed to a path. */
+const LABEL =
+  /(?<![a-z])(name|id|class|classname|alt|title|label|type|kind|group|tag|scope)["']? ?(=+|:) ?["'`]$/;
+const PATH_KEY = /(dir|folder|file|path)\w*["']? ?(=+|:) ?["'`]$/;
 
 /** Calls that take a path, so that a word beside them is one too. */
-export const READS =
+const READS =
   /read(?!me|y)|\bopen|include|embed|import|require|load|join|resolve|path|exists|\bstat|\bcat\b|copy|\bcp\b/;
 
 /**
@@ -35,13 +41,17 @@ export function mentionsIn(line: string, script: boolean): Mention[] {
     const quoted = /["'`]/.test(before) && /^["'`](?!:)/.test(after);
     for (const word of spellings(raw.slice(-LONGEST_PATH))) {
       if (EXTENSION.test(word)) found.push(...tails(word, reads));
-      else if (FOLDER.test(word) || NAME.test(word)) {
+      else if ((FOLDER.test(word) || NAME.test(word)) && !after.startsWith(":")) {
+        const lead = text.slice(Math.max(0, index - 40), index);
+        const used = reads || PATH_KEY.test(lead);
         // "/docs" is the address of a page, unless it is put to use as a path.
-        if (word.startsWith("/") && !reads && !script) continue;
-        const pathLike = /[\w.*]\//.test(word) && !after.startsWith(":");
-        if (quoted || pathLike || (script && !after.startsWith(":"))) {
-          found.push(...tails(word, reads));
-        }
+        const isPath = word.startsWith("/") ? used || script : /[\w.*]\//.test(word);
+        const isName =
+          used ||
+          (PLAINLY_DOCS.test(word.replace(/\W/g, "")) &&
+            !word.startsWith("/") &&
+            !LABEL.test(lead));
+        if (isPath || ((quoted || script) && isName)) found.push(...tails(word, reads));
       }
     }
   }
@@ -52,6 +62,7 @@ export function mentionsIn(line: string, script: boolean): Mention[] {
 export function simplify(line: string): string {
   return line
     .replace(/\b(?!file:)[a-z]{2,8}:\/\/[^\s"'`)]*/g, " ")
+    .replace(/(?<=\[[^\][]{1,200}\])\([\w./-]+\.md(#[\w-]*)?\)/g, " ")
     .replace(/\b(?:join|joinpath|resolve|path|combine)\((?:[^()[\]]|\(\))*/g, (call) =>
       call.replace(/["'`]\s*,\s*["'`]/g, "/"),
     )
