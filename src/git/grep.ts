@@ -8,6 +8,8 @@ export interface Search {
   pathspecs: readonly string[];
   /** Which files: a commit, or flags such as `--untracked` and `--cached`. */
   source: readonly string[];
+  /** Lines up to this long arrive whole. */
+  longest?: number;
 }
 
 /** Each of these overrules a user's setting or attribute that would change what is printed. */
@@ -39,7 +41,9 @@ export async function grep(
   });
   const prefix = files.commit ? files.commit.length + 1 : 0;
   const decoder = new StringDecoder();
-  const parse = lineParser((path, line) => onLine(path.slice(prefix), line));
+  const parse = lineParser(search.longest ?? LONGEST_PIECE, (path, line) =>
+    onLine(path.slice(prefix), line),
+  );
   child.stdout.on("data", (chunk: Buffer) => parse(decoder.write(chunk)));
   const status = await new Promise<number | null>((resolve, reject) => {
     child.on("error", reject).on("close", resolve);
@@ -51,16 +55,19 @@ export async function grep(
 }
 
 /** Parses `path NUL line LF` records. A path may hold a LF, and a line may hold a NUL. */
-function lineParser(onLine: (path: string, line: string) => void): (text: string) => void {
+function lineParser(
+  longest: number,
+  onLine: (path: string, line: string) => void,
+): (text: string) => void {
   let path: string | undefined;
   let rest = "";
   return (text) => {
     rest += text;
     for (;;) {
       const end = rest.indexOf(path === undefined ? "\0" : "\n");
-      if (path !== undefined && (end < 0 ? rest.length : end) > LONGEST_PIECE) {
-        onLine(path, rest.slice(0, LONGEST_PIECE));
-        rest = rest.slice(LONGEST_PIECE - OVERLAP);
+      if (path !== undefined && (end < 0 ? rest.length : end) > longest) {
+        onLine(path, rest.slice(0, longest));
+        rest = rest.slice(longest - OVERLAP);
         continue;
       }
       if (end < 0) return;

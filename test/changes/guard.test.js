@@ -55,6 +55,8 @@ describe("what a file reads", () => {
     ["Makefile", "test:\n\tpython -m doctest README.md", [README]],
     ["package.json", { scripts: { test: "prettier -c docs && node run.js README.md" } }, [README]],
     ["package.json", { devDependencies: { "@eslint/markdown": "1" } }, ALL],
+    ["package.json", { devDependencies: { xo: "^3.0.0" } }, ALL],
+    ["pnpm-lock.yaml", "packages:\n  '@eslint/markdown@7.5.1':", ALL],
     ["eslint.config.js", 'export default [{ files: ["**/*.md"] }]', ALL],
   ])("%s: %j", async (path, content, expected) => {
     expect(await guarded(tempRepo().write({ [path]: content }))).toEqual(expected);
@@ -70,6 +72,12 @@ describe("what does not count", () => {
     ["package.json", { files: ["docs", "README.md"], scripts: { f: 'prettier -c "**/*.md"' } }],
     ["pyproject.toml", '[tool.hatch.build.targets.sdist]\ninclude = [\n"/README.md",\n"docs"]'],
     ["Makefile", ".PHONY: docs\ndocs:\n\tmkdocs build\nlint:\n\tmarkdownlint docs README.md"],
+    ["tox.ini", "[tox]\nenvlist =\n  py\n  docs\n[testenv:docs]\ncommands = sphinx-build docs\n"],
+    ["pnpm-workspace.yaml", "packages:\n  - docs"],
+    [".agents/skills/a/agent.yaml", "prompt: compare with docs/ and README.md"],
+    ["package.json", { devDependencies: { xo: "^1.2.1" } }],
+    ["demo/yarn.lock", '"@eslint/markdown@^7":'],
+    [".nycrc", '{ "exclude": [\n"docs"\n] }'],
     [".npmignore", "docs\nREADME.md"],
     ["eslint.config.js", 'export default [{ ignores: [\n"docs/**",\n"*.md",\n] }]'],
     ["verify.config.json", { classify: { test: ["docs/x/**", "README.md"] } }],
@@ -108,10 +116,14 @@ test.each([
   ["mkdocs build --strict", ALL],
   ["npm run check", ALL],
   ["npm run lint", []],
+  ["sh ./scripts/lint.sh", ALL],
   ["eslint . && vitest run", []],
 ])("the command of a check without docs: %s", async (command, expected) => {
   const scripts = { check: "npm run md", md: "markdownlint '**/*.md'", lint: "eslint ." };
-  const repo = tempRepo().write({ "package.json": { scripts } });
+  const repo = tempRepo().write({
+    "package.json": { scripts },
+    "scripts/lint.sh": "prettier -c .\n",
+  });
   expect(await guarded(repo, { commands: [command] })).toEqual(expected);
 });
 
@@ -174,6 +186,13 @@ test("a name is found anywhere in a huge line, beside binary files", async () =>
     "data.bin": Buffer.from("\0\xff CHANGELOG.md\0\n\0", "latin1"),
   });
   expect(await guarded(repo)).toEqual([README, API]);
+});
+
+test("a manifest on one long line is read whole", async () => {
+  const manifest = { description: "word ".repeat(5000), scripts: { test: "check README.md" } };
+  expect(await guarded(tempRepo().write({ "package.json": JSON.stringify(manifest) }))).toEqual([
+    README,
+  ]);
 });
 
 test("100,000 docs are told apart", async () => {

@@ -14,7 +14,15 @@ export interface Evidence {
 /** Files in which a line means nothing without the lines around it, so they are read whole. */
 export const BUILD_FILES = [
   ...["package.json", "jsr.json", "deno.json", "deno.jsonc", "composer.json", "biome.json*"],
-  ...["pyproject.toml", "Cargo.toml", "ruff.toml", "Makefile", "GNUmakefile", "justfile"],
+  ...[
+    "pyproject.toml",
+    "Cargo.toml",
+    "ruff.toml",
+    "tox.ini",
+    "Makefile",
+    "GNUmakefile",
+    "justfile",
+  ],
   ...["*.config.js", "*.config.[cm]js", "*.config.ts", "*.config.[cm]ts", ".eslintrc*"],
 ];
 
@@ -23,6 +31,7 @@ export function readBuildFile(path: string, original: string): Evidence {
   const text = original.replace(/^\uFEFF/, "").replaceAll("\r", "");
   if (/^(package|jsr|deno|composer)\.json/.test(name)) return readJsonManifest(path, text);
   if (name.endsWith(".toml")) return { mentions: readToml(path, text) };
+  if (name === "tox.ini") return readTox(path, text);
   if (name.endsWith("file")) return readMakefile(path, text);
   return { mentions: readLines(path, text) };
 }
@@ -64,6 +73,14 @@ function readToml(path: string, text: string): Mention[] {
     const mentions = readLines(path, table.replace(PUBLISHED, ""));
     return table.includes("../") ? mentions : mentions.map((it) => posix.join("/", folder, it));
   });
+}
+
+/** The environment that builds the site is a task like any other. */
+function readTox(path: string, text: string): Evidence {
+  const site = /^\[testenv:docs[\w-]*\]\n(?:(?!\[).*\n)*/gm;
+  const rest = text.replace(site, "").replace(/^env_?list *=.*\n(?:\s.*\n)*/m, "");
+  const mentions = readLines(path, text.match(site)?.join("") ?? "");
+  return { mentions: readLines(path, rest), conditional: [{ tasks: ["tox"], mentions }] };
 }
 
 function readMakefile(path: string, text: string): Evidence {
@@ -114,8 +131,17 @@ function callersOf(name: string, tasks: Task[]): string[] {
 
 /** Whether a command, or a rule's list of prerequisites, may start the script or target. */
 export function runsTask(command: string, task: string): boolean {
+  // A script file is a task too, known by its path.
+  const asFile = command.split(/[\s"';]+/).map((word) => word.replace(/^\.\//, ""));
+  if (
+    /[./]/.test(task) &&
+    asFile.some((word) => `/${task}`.endsWith(`/${word}`) && /[./]/.test(word))
+  )
+    return true;
   return command.split(/&&|\|\||;|\n/).some((part, at) => {
-    const runner = /\b(npm|pnpm|yarn|bun|deno|make|just|turbo|run-[sp]|concurrently)\b/i.test(part);
+    const runner = /\b(npm|pnpm|yarn|bun|deno|make|just|tox|turbo|run-[sp]|concurrently)\b/i.test(
+      part,
+    );
     if (!runner && !(at === 0 && part.startsWith(" "))) return false;
     return part
       .split(/[\s"']+/)

@@ -8,14 +8,14 @@ const LISTS =
 
 /** Tools that find Markdown without being told where it is. */
 const RUNS_MARKDOWN =
-  /@eslint\/markdown|eslint-plugin-(markdown|mdx)|@antfu\/eslint-config|--markdown-docs|--codeblocks|deno test.* --doc\b|mdbook test/;
+  /@eslint\/markdown|eslint-plugin-(markdown|mdx)|@antfu\/eslint-config|eslint-config-unjs|"xo": "[~^]?([3-9]|\d\d)|--markdown-docs|--codeblocks|deno test.* --doc\b|mdbook test/;
 
 /** What git looks for: every line in which `CodeReader` could find something. */
 export const TELLING_LINES = [
   `[.,{(|"']${anyOf(DOC_EXTENSIONS)}([^a-z0-9_]|$)`,
   `(^|[^a-z0-9_])${anyOf([...DOC_FOLDERS, ...DOC_NAMES])}([^a-z0-9_]|$)`,
   "read_?dir|listdir|scandir|iterdir|opendir|include_dir|walk|glob([^a]|$)|copytree|cpsync",
-  "require\\.context|go:embed|ls-files|markdown|mdx|antfu|--codeblocks|mdbook",
+  "require\\.context|go:embed|ls-files|markdown|mdx|eslint-config|--codeblocks|mdbook",
 ].join("|");
 
 const SLASH_COMMENTS =
@@ -28,7 +28,7 @@ const SCRIPT =
 const DIRECTIVE = /^\/\/go:|<reference|include_(str|bytes)!|(read\w*|open)\(|^#\s*include/;
 
 const EXCLUSION =
-  /[\w-]*(?:ignore|exclude|omit)[\w-]*["']?\s*(?:[:=]|\()\s*\[[^\]]{0,4000}\]|--(?:ignore|exclude)[\w-]*[= ]\S+|(?<=["'\s])![\w.*]*[/.*][^\s"',]*/g;
+  /(?:ignore|exclude|omit)[\w-]{0,20}["']?\s*(?:[:=]|\()\s*\[[^\]]{0,4000}\]|--(?:ignore|exclude)[\w-]*[= ]\S+|(?<=["'\s])![\w.*]*[/.*][^\s"',]*/g;
 const ONLY_EXTENSION = /^\*?\.\w+$/;
 const EXTENSION_TEST = new RegExp(`(?:\\bext|extension|suffix).{0,40}["']${anyOf(MARKUP)}["']`);
 /** A folder that the file also names, or one of the tests' own. */

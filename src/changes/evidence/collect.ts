@@ -5,7 +5,8 @@ import { survey } from "../../git/survey.js";
 import { anyOf, DOC_FOLDERS, DOC_NAMES, isTest, MARKUP, MEDIA } from "../vocabulary.js";
 import { BUILD_FILES, type Evidence, readBuildFile } from "./build-files.js";
 import { CodeReader, TELLING_LINES } from "./code.js";
-import { EVERYTHING } from "./words.js";
+import { DOCS_TOOLS, readCommand } from "./commands.js";
+import { EVERYTHING, type Mention } from "./words.js";
 
 /** Files that cannot read another. Git does not open them. */
 const PASSIVE = [
@@ -21,11 +22,12 @@ const SILENT = [
   /(?<!cmakelists)\.txt$/,
   new RegExp(`(^|/)\\.?${anyOf(DOC_NAMES)}(-\\w+)?$(?<!(bin|scripts)/[^/]*)`),
   // Lists of files to ignore or publish, and settings of editors, formatters and prose linters.
-  /(^|\/)(\.[\w.-]*ignore|\.git(attributes|modules)|\.editorconfig|manifest\.in|[tj]sconfig[^/]*\.json)$/,
+  /(^|\/)(\.[\w.-]*ignore|\.git(attributes|modules)|\.editorconfig|manifest\.in|pnpm-workspace\.yaml|[tj]sconfig[^/]*\.json)$/,
   /(^|\/)[._]?(prettier|oxfmt|dprint|markdownlint|remark|textlint|vale|cspell|codespell|typos|lychee|yamlfmt)(rc|-cli2)?(\.[\w.]+)?$/,
   // The gate's config, and automation that no check runs.
-  /(^|\/)\.?(verify\.config|pre-commit-config|lefthook|lint-?staged|commitlint|release-it|release-please|release(?=rc|\.config)|goreleaser|renovate|codecov|all-contributors|coderabbit|gitlab-ci|travis)(rc|-config)?(\.[\w.]+)?$/,
+  /(^|\/)\.?(verify\.config|pre-commit-config|lefthook|lint-?staged|commitlint|release-it|release-please|release(?=rc|\.config)|goreleaser|renovate|codecov|nyc|c8|knip|all-contributors|coderabbit|gitlab-ci|travis)(rc|-config)?(\.[\w.]+)?$/,
   /(^|\/)\.(vscode|idea|devcontainer|husky|changeset|circleci|claude|cursor)\/[^/]*$|^\.github\/.*\.(ya?ml|json5?)$/,
+  /(^|\/)\.(agents|claude|codex|cursor)\/.*\.(ya?ml|json|toml)$/,
   // A docs site's own navigation and config.
   /(^|\/)\.?(mkdocs[\w.-]*\.ya?ml|(docusaurus|eleventy)\.config\.\w+|sidebars?\.\w+|readthedocs\.ya?ml|gitbook\.yaml|book\.(toml|json)|netlify\.toml|vercel\.json|typedoc\.\w+|_config\.yml|_redirects|mint\.json|docs\.json|context7\.json)$/,
   /(^|\/)\.(vitepress|vuepress)\//,
@@ -33,6 +35,7 @@ const SILENT = [
 const SITE_PART = new RegExp(
   `^website/|(^|/)${anyOf(DOC_FOLDERS)}/(.*\\.(json|ya?ml|html|s?css|njk|xml)$|(source/)?conf\\.py$|makefile$|make\\.bat$|(src|theme|components|_\\w+)/)`,
 );
+const MARKDOWN_PLUGIN = "@eslint/markdown|eslint-plugin-(markdown|mdx)";
 const LARGEST_BUILD_FILE = 2 ** 20;
 
 function counts(original: string): boolean {
@@ -46,10 +49,20 @@ export async function collectEvidence(files: Files): Promise<[path: string, Evid
   const spec = (magic: string) => (glob: string) => `:(${magic},glob,icase)**/${glob}`;
   const code = [...PASSIVE, ...BUILD_FILES].map(spec("exclude"));
   const build = [...BUILD_FILES.map(spec("top")), ...PASSIVE.map(spec("exclude"))];
+  const locks = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"].map(spec("top"));
   const found = await Promise.all(
     sources.flatMap((source) => [
-      readEach(files, { source, pathspecs: code, pattern: TELLING_LINES }, codeReader),
-      readEach(files, { source, pathspecs: build, pattern: "." }, buildFileReader),
+      readEach(
+        files,
+        { source, pathspecs: code, pattern: `${TELLING_LINES}|${DOCS_TOOLS}` },
+        codeReader,
+      ),
+      readEach(
+        files,
+        { source, pathspecs: build, pattern: ".", longest: LARGEST_BUILD_FILE },
+        buildFileReader,
+      ),
+      readEach(files, { source, pathspecs: locks, pattern: MARKDOWN_PLUGIN }, lockfileReader),
     ]),
   );
   return [...found.flat(), ...links.flatMap((link) => readLink(files.root, link))];
@@ -86,7 +99,19 @@ async function readEach(
 
 function codeReader(path: string): Reader {
   const reader = new CodeReader(path);
-  return { add: (line) => reader.add(line), finish: () => ({ mentions: reader.mentions() }) };
+  const shell = /(\.(ba|z)?sh|(^|\/)[^./]+)$/.test(path);
+  const ofDocsTools = new Set<Mention>();
+  return {
+    add: (line) => {
+      const read = shell && !/^\s*#/.test(line) ? readCommand(line).ofDocsTools : [];
+      for (const mention of read) ofDocsTools.add(mention);
+      reader.add(line);
+    },
+    finish: () => ({
+      mentions: reader.mentions(),
+      conditional: ofDocsTools.size > 0 ? [{ tasks: [path], mentions: [...ofDocsTools] }] : [],
+    }),
+  };
 }
 
 function buildFileReader(path: string): Reader {
@@ -98,6 +123,12 @@ function buildFileReader(path: string): Reader {
     finish: () =>
       text.length > LARGEST_BUILD_FILE ? { mentions: [EVERYTHING] } : readBuildFile(path, text),
   };
+}
+
+/** A shared ESLint config can lint Markdown with no trace of it but a plugin in the lockfile. */
+function lockfileReader(path: string): Reader {
+  const below = path.includes("/") ? `/${dirname(path).toLowerCase()}/` : "";
+  return { add: () => {}, finish: () => ({ mentions: [`${below}*.md`, `${below}*.mdx`] }) };
 }
 
 /** Whatever reads a link reads its target, under a name that the search cannot tie to it. */

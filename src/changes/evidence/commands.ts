@@ -2,17 +2,19 @@ import { MARKUP } from "../vocabulary.js";
 import { CodeReader } from "./code.js";
 import { EVERYTHING, type Mention } from "./words.js";
 
-const tool = (names: string): RegExp => new RegExp(`(?:^|[\\s/"'@])(?:${names})(?=$|[\\s"'@])`);
+const tool = (names: string): RegExp => new RegExp(`(?:^|[\\s/"'@}])(?:${names})(?=$|[\\s"'@])`);
 
-const FORMATTER = tool(
-  "prettier|oxfmt|dprint|deno fmt|cspell|codespell|typos|editorconfig-checker",
-);
-const MARKDOWN_TOOL = tool(
-  "markdownlint[\\w-]*|mdl|rumdl|mdformat|remark|textlint|vale|alex|lychee|markdown-link-check|doctoc|doc8",
-);
-const SITE_BUILDER = tool(
-  "mkdocs|zensical|mike|sphinx-[a-z]+|docusaurus|vitepress|vuepress|mdbook|jekyll|hugo|eleventy|typedoc|gitbook|docsify|website",
-);
+const FORMATTERS = "prettier|oxfmt|dprint|deno fmt|cspell|codespell|typos|editorconfig-checker";
+const PROSE_LINTERS =
+  "markdownlint(-cli2?)?|mdl|rumdl|mdformat|remark|textlint|vale|alex|lychee|markdown-link-check|doctoc|doc8";
+const SITE_BUILDERS =
+  "mkdocs|zensical|mike|sphinx-[a-z]+|docusaurus|vitepress|vuepress|mdbook|jekyll|hugo|eleventy|typedoc|gitbook|docsify|website";
+
+/** For git, to find the lines of shell scripts that run such a tool. */
+export const DOCS_TOOLS = `(^|[ /}])(${FORMATTERS}|${PROSE_LINTERS}|${SITE_BUILDERS})( |$)`;
+
+const FORMATTER = tool(FORMATTERS);
+const PROSE_TOOL = tool(`${PROSE_LINTERS}|${SITE_BUILDERS}`);
 const WHOLE_TREE = /\bpre-commit run|\bprek run|\bgit (ls-files|grep)|\bgrep -\w*r.* \.(\s|$)/;
 /** Commands whose words are messages, or files that they never read. */
 const BLIND = /^[\s@-]*(echo|printf|rm|rimraf|mkdir)\s[^>`$]*$/;
@@ -35,7 +37,7 @@ export function readCommand(command: string): CommandEvidence {
     );
     const mentions = new CodeReader("command", true).add(text).mentions();
     const formats = FORMATTER.test(text);
-    const prose = MARKDOWN_TOOL.test(text) || SITE_BUILDER.test(text);
+    const prose = PROSE_TOOL.test(text);
     const hasOperand = /\s(?!(check|fmt|lint)\b)["']?[\w*{]/.test(text.split(FORMATTER)[1] ?? "");
     const wholeTree = WHOLE_TREE.test(text);
     if (
