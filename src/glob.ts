@@ -1,17 +1,18 @@
+import { posix } from "node:path";
 import picomatch from "picomatch";
 
 export type Matcher = (path: string) => boolean;
 
 /**
  * Matches a list of globs as users expect it to: dot files and names with a newline count, a
- * folder's name covers what is in it, and `!` takes away from what the others match.
+ * folder's name covers what is in it, and `!` takes away from what the others match. The globs
+ * are relative to `folder`, and the paths to what `folder` is relative to.
  */
-export function globMatcher(globs: readonly string[]): Matcher {
+export function globMatcher(globs: readonly string[], folder = ""): Matcher {
+  const literal = folder.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
   const compile = (list: string[]): Matcher => {
-    const bare = list.map((glob) => glob.replace(/^\.?\//, "").replace(/\/+$/, ""));
-    const patterns = bare.flatMap((glob) =>
-      glob === "" || glob === "." ? ["**"] : [glob, `${glob}/**`],
-    );
+    const bare = list.map((glob) => posix.join(literal || ".", glob).replace(/\/+$/, ""));
+    const patterns = bare.flatMap((glob) => (glob === "." ? ["**"] : [glob, `${glob}/**`]));
     const matches = picomatch(patterns, { dot: true, flags: "s", windows: false });
     return (path) => matches(path);
   };

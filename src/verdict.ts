@@ -93,3 +93,8 @@ export interface StatusReport extends Report {
   outcome?: Outcome;
   verified: boolean;
 }
+
+/** Whether the check stops the run. */
+export function isFault({ status }: CheckResult): boolean {
+  return status === "failed" || status === "timeout" || status === "error";
+}

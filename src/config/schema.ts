@@ -27,7 +27,10 @@ const duration = v.pipe(
 );
 const count = v.pipe(v.number(), v.integer("must be a whole number"));
 const variables = v.record(v.string(), v.string());
-const name = v.pipe(text, v.regex(/^[^,\r\n]+$/, "must be one line, without a comma"));
+const name = v.pipe(
+  v.string(),
+  v.regex(/^[^,\s]([^,\r\n]*[^,\s])?$/, "must be one line without a comma or outer spaces"),
+);
 
 const expect = v.strictObject({
   output: described(pattern, "A regular expression that the output must match."),

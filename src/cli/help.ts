@@ -1,0 +1,32 @@
+export const HELP = `Usage: verify [COMMAND] [FLAGS]
+
+Exit 0 means that every due check passed on exactly this content, or that nothing was due.
+
+Commands
+  verify                    Run the gate on the working tree
+  verify plan               Show what changed, what would run, and why
+  verify status             Exit 0 if this content is already verified
+
+Flags
+  --all                     Every check is due, whatever changed
+  --fresh                   Ignore receipts
+  --base REF                Compare with the merge base of REF
+  --only A,B                Run just these steps or checks (a partial run)
+  --check                   Fix nothing
+  --keep-going              Run the later steps after a failure too
+  --if-busy wait|defer|run  What to do when other heavy work is running
+  --timeout DURATION        Limit for the whole run: 500ms, 90s, 10m, 1h
+  --strict                  Missing coverage fails
+  --json                    Print one JSON document; all else goes to standard error
+  --quiet                   Show the output of failing checks only
+  --cwd DIR                 Start in DIR
+  --config FILE             Use this config
+  --help, --version
+
+VERIFY_SKIP=A,B leaves checks out in an emergency, and says so.
+
+Exit status
+  0 passed or skipped   64 wrong usage            69 a check could not start
+  75 busy or stale      78 bad config, no checks  124 time limit
+  128+n signal n        otherwise the failing check's own status
+`;

@@ -1,0 +1,49 @@
+import { type Conclusion, concludeError } from "../conclude.js";
+import type { Passage } from "../gate.js";
+import { withOwnCommand } from "../invocation.js";
+import type { Options } from "../options.js";
+import { factsOf } from "../plan/report.js";
+import { Session } from "../session.js";
+import { isCrowded, prune } from "../store/prune.js";
+import type { Transcript } from "../store/transcript.js";
+import type { Verdict } from "../verdict.js";
+
+export interface Keeping {
+  /** Nobody will read the verdict's `changes`, so they need not be exact. */
+  roughChanges?: boolean;
+  /** A record to go on with, such as that of an agent's turn. */
+  transcript?: Transcript;
+}
+
+/** A conclusion whose `next` can be pasted here. */
+export function pasteable<T extends Pick<Conclusion, "next">>(conclusion: T): T {
+  return conclusion.next ? { ...conclusion, next: withOwnCommand(conclusion.next) } : conclusion;
+}
+
+/** Runs a door's work in a session, and turns whatever comes of it into a verdict. */
+export async function inSession(
+  options: Options,
+  keeping: Keeping,
+  work: (session: Session) => Promise<Passage>,
+): Promise<Verdict> {
+  const session = new Session(options, keeping.transcript);
+  const { conclusion, plan } = await work(session).catch(
+    (error): Passage => ({ conclusion: concludeError(error), plan: undefined }),
+  );
+  const { store, run } = session.transcript;
+  const verdict: Verdict = {
+    schema: 1,
+    ...pasteable(conclusion),
+    partial: plan?.partial ?? false,
+    ...(await factsOf(plan, !keeping.roughChanges && !session.stop)),
+    fixed: [...session.fixed],
+    contention: session.contention,
+    warnings: session.warnings,
+    durationMs: session.elapsedMs,
+    ...(store && { run }),
+  };
+  session.emit({ kind: "finished", verdict });
+  if (store && (session.worked || isCrowded(store))) prune(store, run);
+  session.close();
+  return verdict;
+}

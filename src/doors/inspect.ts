@@ -1,0 +1,65 @@
+// The two commands that only look: they run no check and write nothing.
+import { again, concludeError, coverageGaps } from "../conclude.js";
+import { findRepository } from "../git/repository.js";
+import { someOf } from "../listing.js";
+import type { Options } from "../options.js";
+import { makePlan, type Plan, pendingChecks, type Wishes } from "../plan/plan.js";
+import { factsOf, warningsOf } from "../plan/report.js";
+import { surveyWorkingTree } from "../plan/survey.js";
+import { handDoor, wishesOf } from "../request.js";
+import type { Outcome, PlanReport, Report, StatusReport } from "../verdict.js";
+import { pasteable } from "./finish.js";
+
+async function planOf(options: Options, override: Partial<Wishes>): Promise<Plan> {
+  const door = handDoor();
+  const wishes = { ...wishesOf(options, door), ...override };
+  const repo = await findRepository(options.cwd ?? process.cwd());
+  const survey = await surveyWorkingTree(repo, door, options);
+  return makePlan(survey, wishes, options.signal ?? new AbortController().signal);
+}
+
+async function failure(error: unknown): Promise<Report & { outcome: Outcome }> {
+  const facts = await factsOf(undefined, false);
+  return { schema: 1, ...pasteable(concludeError(error)), ...facts, warnings: [] };
+}
+
+export async function inspectPlan(options: Options): Promise<PlanReport> {
+  try {
+    const plan = await planOf(options, {});
+    const { lookAround } = await import("../contention/look.js");
+    const [facts, contention] = await Promise.all([
+      factsOf(plan, true),
+      lookAround(plan.survey.project.config.busy?.patterns ?? []),
+    ]);
+    const due = pendingChecks(plan).map(({ name }) => name);
+    const reason = due.length > 0 ? `would run ${someOf(due)}` : "nothing would run";
+    const warnings = warningsOf(plan);
+    return { schema: 1, exitCode: 0, reason, ...facts, warnings, contention: contention ?? [] };
+  } catch (error) {
+    return { ...(await failure(error)), contention: [] };
+  }
+}
+
+export async function inspectStatus(options: Options, exact = true): Promise<StatusReport> {
+  try {
+    // Leaving a check out of a run does not verify the content.
+    const plan = await planOf(options, { asked: false, skip: [] });
+    const lacking = pendingChecks(plan).map(({ name }) => name);
+    const gaps = options.strict ? coverageGaps(plan) : undefined;
+    const verified = lacking.length === 0 && !gaps;
+    const anyDue = [...plan.results.values()].some(({ status }) => status === "cached");
+    const good = anyDue ? "every due check has passed on this content" : "no check is due";
+    const bad = lacking.length > 0 ? `not yet passed on this content: ${someOf(lacking)}` : gaps;
+    return pasteable({
+      schema: 1,
+      exitCode: verified ? 0 : 1,
+      verified,
+      reason: bad ?? good,
+      ...(lacking.length > 0 && { next: again(options, ...(options.all ? ["--all"] : [])) }),
+      ...(await factsOf(plan, exact)),
+      warnings: warningsOf(plan),
+    });
+  } catch (error) {
+    return { ...(await failure(error)), verified: false };
+  }
+}

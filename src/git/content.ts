@@ -1,0 +1,74 @@
+import { isUtf8 } from "node:buffer";
+import { gitBytes, records } from "./git.js";
+
+/** A path's mode and object id, as in "100644 1a2b…", or null where there is no such path. */
+export type Entry = string | null;
+
+export interface Difference {
+  /** Relative to the repository root. */
+  path: string;
+  from: Entry;
+  to: Entry;
+}
+
+/** What git would commit: a tree, and how the content differs from it. Nothing is written to git. */
+export interface Content {
+  tree: string;
+  edits: readonly Difference[];
+}
+
+export function entryOf(mode: string, id: string): Entry {
+  return /^0+$/.test(mode) ? null : `${mode} ${id}`;
+}
+
+/** Git's `-z` records, one character for each byte, since a file name need not be UTF-8. */
+export async function rawRecords(root: string, args: readonly string[]): Promise<string[]> {
+  return records((await gitBytes(root, args)).toString("latin1"));
+}
+
+/** The readable form of a path from `rawRecords`. Different names stay different. */
+export function decodePath(raw: string): string {
+  if (!/[\x80-\xff]/.test(raw)) return raw;
+  const bytes = Buffer.from(raw, "latin1");
+  return isUtf8(bytes) ? bytes.toString() : raw;
+}
+
+async function diffTrees(root: string, from: string, to: string): Promise<Difference[]> {
+  if (from === to) return [];
+  const options = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
+  const fields = await rawRecords(root, ["diff-tree", ...options, from, to, "--"]);
+  const differences: Difference[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [oldMode = "", newMode = "", oldId = "", newId = ""] = `${fields[at]}`
+      .slice(1)
+      .split(" ");
+    const path = decodePath(`${fields[at + 1]}`);
+    differences.push({ path, from: entryOf(oldMode, oldId), to: entryOf(newMode, newId) });
+  }
+  return differences;
+}
+
+export type Compare = (from: Content, to: Content) => Promise<Difference[]>;
+
+/** Compares contents by their end points. It asks git once for each pair of trees. */
+export function comparer(root: string): Compare {
+  const known = new Map<string, Promise<Difference[]>>();
+  return async (from, to) => {
+    const pair = `${from.tree} ${to.tree}`;
+    const between = known.get(pair) ?? diffTrees(root, from.tree, to.tree);
+    known.set(pair, between);
+    const byPath = new Map((await between).map((difference) => [difference.path, difference]));
+    // Where the trees agree on a path, either side's edit knows what both trees hold.
+    for (const edit of from.edits) {
+      const other = byPath.get(edit.path);
+      byPath.set(edit.path, { path: edit.path, from: edit.to, to: other ? other.to : edit.from });
+    }
+    for (const edit of to.edits) {
+      const other = byPath.get(edit.path);
+      byPath.set(edit.path, { path: edit.path, from: other ? other.from : edit.from, to: edit.to });
+    }
+    return [...byPath.values()]
+      .filter((difference) => difference.from !== difference.to)
+      .sort((a, b) => (a.path < b.path ? -1 : 1));
+  };
+}

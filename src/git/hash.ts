@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import type { Entry } from "./content.js";
+import { GitError, git, tryGit } from "./git.js";
+import type { Repository } from "./repository.js";
+
+/** A path of the working tree whose entry git has not told us. */
+export interface Unhashed {
+  /** The name's bytes, as `rawRecords` gives them. */
+  raw: string;
+  /** The mode that git has for it, if it tracks it. */
+  mode: string | undefined;
+}
+
+export function objectId(repo: Repository, type: "blob" | "tree", bytes: Uint8Array): string {
+  const header = `${type} ${bytes.length}\0`;
+  return createHash(repo.objectFormat).update(header).update(bytes).digest("hex");
+}
+
+function onDisk(repo: Repository, raw: string): Buffer {
+  return Buffer.concat([Buffer.from(`${repo.root}/`), Buffer.from(raw, "latin1")]);
+}
+
+export function statOf(repo: Repository, raw: string): Stats | undefined {
+  try {
+    return lstatSync(onDisk(repo, raw), { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** The entries that `git add` would make, with clean filters and line-ending rules applied. */
+export async function hashPaths(repo: Repository, paths: readonly Unhashed[]): Promise<Entry[]> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await hashOnce(repo, paths);
+    } catch (error) {
+      // An editor's or a check's temporary file can vanish between two looks at it.
+      if (tries === 4 || !(error instanceof GitError)) throw error;
+    }
+  }
+}
+
+async function hashOnce(repo: Repository, paths: readonly Unhashed[]): Promise<Entry[]> {
+  const found = paths.map((path) => ({ ...path, stat: statOf(repo, path.raw) }));
+  const files = found.filter(({ stat }) => stat?.isFile());
+  const ids = await hashFiles(repo, files);
+  const inDoubt = files.some(({ mode, stat }) => (mode ?? "100644") !== modeOnDisk(stat));
+  const modesCount =
+    !inDoubt || (await tryGit(repo.root, ["config", "--bool", "core.fileMode"])) !== "false";
+  let next = 0;
+  return found.map(({ raw, mode, stat }) => {
+    if (stat?.isSymbolicLink()) {
+      return `120000 ${objectId(repo, "blob", readlinkSync(onDisk(repo, raw), "buffer"))}`;
+    }
+    if (!stat?.isFile()) return null;
+    return `${modesCount ? modeOnDisk(stat) : (mode ?? "100644")} ${ids[next++]}`;
+  });
+}
+
+function modeOnDisk(stat: Stats | undefined): string {
+  return (stat?.mode ?? 0) & 0o100 ? "100755" : "100644";
+}
+
+async function hashFiles(repo: Repository, files: readonly Unhashed[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  // The input is a line for each name, so every odd byte goes as a C escape.
+  const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+  const input = files.map(({ raw }) => `"${raw.replace(/[^ -~]|["\\]/g, octal)}"\n`).join("");
+  const args = ["-c", "core.safecrlf=false", "hash-object", "--stdin-paths"];
+  return (await git(repo.root, args, input)).split("\n");
+}

@@ -1,0 +1,67 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { GateError } from "../errors.js";
+import { GitError, git, tryGit } from "./git.js";
+
+export interface Repository {
+  /** The top folder of this worktree. */
+  root: string;
+  /** The git folder of this worktree. */
+  gitDir: string;
+  /** The git folder that all worktrees of the clone share. */
+  commonDir: string;
+  /** The folder that the search started in, as a real path. */
+  cwd: string;
+  objectFormat: "sha1" | "sha256";
+  shallow: boolean;
+}
+
+export async function findRepository(folder: string): Promise<Repository> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new GateError("usage", `${folder} is not a folder.`, "Correct the path after --cwd.");
+  }
+  const cwd = realpathSync.native(folder);
+  const questions = ["--show-object-format", "--is-shallow-repository", "--git-common-dir"];
+  try {
+    const answer = await git(cwd, ["rev-parse", ...questions, "--git-dir", "--show-toplevel"]);
+    const [format, shallow, commonDir = "", gitDir = "", root = ""] = answer.split("\n");
+    return {
+      root: resolve(root),
+      gitDir: resolve(cwd, gitDir),
+      commonDir: resolve(cwd, commonDir),
+      cwd,
+      objectFormat: format === "sha256" ? "sha256" : "sha1",
+      shallow: shallow === "true",
+    };
+  } catch (error) {
+    if (!(error instanceof GitError && /not a git repository|work tree/.test(error.stderr))) {
+      throw error;
+    }
+    const message = `${cwd} is not in the working tree of a git repository, so nothing was checked.`;
+    throw new GateError("config", message, "Change to a repository, or make one with: git init");
+  }
+}
+
+/** The commit that a ref, tag or id stands for. */
+export function resolveCommit(root: string, ref: string): Promise<string | undefined> {
+  return tryGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+}
+
+export function treeOf(root: string, commit: string): Promise<string> {
+  return git(root, ["rev-parse", `${commit}^{tree}`]);
+}
+
+/** The top folders of the clone's other worktrees. Read from disk, which saves a git call. */
+export function otherWorktrees({ root, commonDir }: Repository): string[] {
+  const roots = basename(commonDir) === ".git" ? [dirname(commonDir)] : [];
+  const linked = join(commonDir, "worktrees");
+  for (const name of statSync(linked, { throwIfNoEntry: false }) ? readdirSync(linked) : []) {
+    try {
+      const pointer = readFileSync(join(linked, name, "gitdir"), "utf8").trimEnd();
+      roots.push(dirname(resolve(linked, name, pointer)));
+    } catch {
+      // A worktree that is being added or removed has nothing to share.
+    }
+  }
+  return roots.filter((other) => other !== root);
+}

@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import { digest } from "../digest.js";
+import {
+  type Content,
+  type Difference,
+  decodePath,
+  type Entry,
+  entryOf,
+  rawRecords,
+} from "./content.js";
+import { gitBytes } from "./git.js";
+import { hashPaths, objectId, statOf, type Unhashed } from "./hash.js";
+import { findRepository, type Repository, treeOf } from "./repository.js";
+
+/** The content of a working tree at one moment. */
+export interface Snapshot extends Content {
+  /** Undefined before the first commit. */
+  head: string | undefined;
+  /** Paths that a sparse checkout leaves out. They are content, but no check can see them. */
+  absent: readonly string[];
+}
+
+/** What is known of a path that may differ from HEAD. `to` is undefined until it is hashed. */
+interface Suspect extends Unhashed {
+  from: Entry;
+  to: Entry | undefined;
+}
+
+const SUBMODULE = "160000";
+
+// Every setting that could hide an edit, or change the output, is spelt out.
+const STATUS = [
+  ...["-c", "core.checkStat=default", "-c", "core.trustctime=true"],
+  ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"],
+  ...["--untracked-files=all", "--no-renames", "--ignore-submodules=none"],
+];
+
+export async function takeSnapshot(repo: Repository): Promise<Snapshot> {
+  const [status, hidden] = await Promise.all([rawRecords(repo.root, STATUS), hiddenPaths(repo)]);
+  const head = status[0]?.match(/^# branch\.oid ([0-9a-f]+)$/)?.[1];
+  const suspects = parseStatus(status);
+  const absent: string[] = [];
+  for (const { raw, mode, id, sparse } of hidden) {
+    const from = suspects.has(raw) ? (suspects.get(raw)?.from ?? null) : entryOf(mode, id);
+    if (sparse && !statOf(repo, raw)) absent.push(decodePath(raw));
+    else suspects.set(raw, { raw, mode, from, to: undefined });
+  }
+  const [tree, edits] = await Promise.all([
+    head ? treeOf(repo.root, head) : objectId(repo, "tree", new Uint8Array()),
+    settle(repo, [...suspects.values()]),
+  ]);
+  return { head, tree, edits, absent };
+}
+
+function parseStatus(lines: readonly string[]): Map<string, Suspect> {
+  const suspects = new Map<string, Suspect>();
+  for (const line of lines) {
+    const suspect = parseLine(line);
+    if (!suspect) continue;
+    // After `git rm --cached` a path comes twice: as deleted, then as untracked.
+    suspect.from ??= suspects.get(suspect.raw)?.from ?? null;
+    suspects.set(suspect.raw, suspect);
+  }
+  return suspects;
+}
+
+function parseLine(line: string): Suspect | undefined {
+  const fields = line.split(" ");
+  const field = (at: number): string => fields[at] ?? "";
+  switch (fields[0]) {
+    case "?": {
+      // Only a repository inside ours is listed as a folder.
+      const mode = line.endsWith("/") ? SUBMODULE : undefined;
+      return { raw: line.slice(2).replace(/\/$/, ""), mode, from: null, to: undefined };
+    }
+    case "1": {
+      const state = field(1)[1];
+      const staged = entryOf(field(4), field(7));
+      const to = state === "." ? staged : state === "D" ? null : undefined;
+      const raw = fields.slice(8).join(" ");
+      return { raw, mode: field(5), from: entryOf(field(3), field(6)), to };
+    }
+    case "u": {
+      // In a conflict, the second stage is HEAD's.
+      const raw = fields.slice(10).join(" ");
+      return { raw, mode: field(6), from: entryOf(field(4), field(8)), to: undefined };
+    }
+    default:
+      return undefined;
+  }
+}
+
+interface Hidden {
+  raw: string;
+  mode: string;
+  id: string;
+  sparse: boolean;
+}
+
+/** Paths marked `assume-unchanged` or `skip-worktree`, whose edits `git status` does not show. */
+async function hiddenPaths(repo: Repository): Promise<Hidden[]> {
+  const marks = (await gitBytes(repo.root, ["ls-files", "-v", "-z"])).toString("latin1");
+  if (!/(^|\0)[hsS] /.test(marks)) return [];
+  return (await rawRecords(repo.root, ["ls-files", "-v", "-z", "--stage"])).flatMap((line) => {
+    const [, mark, mode = "", id = "", raw = ""] =
+      /^([hsS]) (\d+) (\w+) 0\t(.*)$/s.exec(line) ?? [];
+    return mark ? [{ raw, mode, id, sparse: mark !== "h" }] : [];
+  });
+}
+
+async function settle(repo: Repository, suspects: readonly Suspect[]): Promise<Difference[]> {
+  const open = suspects.filter(({ to }) => to === undefined);
+  const plain = open.filter(({ mode }) => mode !== SUBMODULE);
+  const entries = await hashPaths(repo, plain);
+  plain.forEach((suspect, at) => {
+    suspect.to = entries[at];
+  });
+  for (const suspect of open.filter(({ mode }) => mode === SUBMODULE)) {
+    suspect.to = await submoduleEntry(repo, suspect);
+  }
+  return suspects
+    .map(({ raw, from, to }) => ({ path: decodePath(raw), from, to: to ?? null }))
+    .filter(({ from, to }) => from !== to);
+}
+
+/** A submodule's commit, followed by a digest of its own edits if it has any. */
+async function submoduleEntry(repo: Repository, { raw, from }: Suspect): Promise<Entry> {
+  if (!statOf(repo, `${raw}/.git`)) return statOf(repo, raw) ? from : null;
+  const inner = await findRepository(join(repo.root, decodePath(raw)));
+  if (inner.root === repo.root) return from;
+  const { head, edits } = await takeSnapshot(inner);
+  return `${SUBMODULE} ${head}${edits.length > 0 ? `+${digest(edits)}` : ""}`;
+}

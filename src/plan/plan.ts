@@ -1,0 +1,101 @@
+import type { Check } from "../config/checks.js";
+import { Receipts } from "../receipts/receipts.js";
+import type { CheckResult, CheckStatus } from "../verdict.js";
+import { unmetRequirement } from "./requires.js";
+import { select } from "./selection.js";
+import type { Survey } from "./survey.js";
+
+export interface Wishes {
+  all: boolean;
+  fresh: boolean;
+  only: readonly string[];
+  skip: readonly string[];
+  /** Someone asked by hand, so no change at all makes everything due instead of nothing. */
+  asked: boolean;
+}
+
+export interface Plan {
+  survey: Survey;
+  /** Each check's standing, in order. A run replaces the pending ones as it goes. */
+  results: Map<Check, CheckResult>;
+  partial: boolean;
+  /** Why everything is due, if it is. */
+  everything: string | undefined;
+  /** The base that checks are told, or null when everything is due. */
+  base: string | null;
+  receipts: Receipts;
+}
+
+interface Standing {
+  status: CheckStatus;
+  reason: string;
+}
+
+const skipped = (reason: string): Standing => ({ status: "skipped", reason });
+const due = (reason: string): Standing => ({ status: "pending", reason });
+
+export function pendingChecks({ results }: Plan): Check[] {
+  return [...results].filter(([, { status }]) => status === "pending").map(([check]) => check);
+}
+
+/** Decides for each check whether it must run, and why. */
+export async function makePlan(survey: Survey, wishes: Wishes, signal: AbortSignal): Promise<Plan> {
+  const { project } = survey;
+  const only = wishes.only.length > 0 ? select(project.checks, wishes.only, "--only") : undefined;
+  const left = select(project.checks, wishes.skip, "VERIFY_SKIP");
+  const everything = whyEverything(survey, wishes);
+  const base = everything ? null : survey.base.commit;
+  const receipts = new Receipts(survey, base, signal);
+
+  const wanted = async (check: Check): Promise<Standing> => {
+    if (left.has(check)) return skipped("left out by VERIFY_SKIP");
+    if (only) return only.has(check) ? due("named by --only") : skipped("not named by --only");
+    if (check.on && !check.on.includes(survey.door)) {
+      return skipped(`due only on ${check.on.join(", ")}`);
+    }
+    return everything ? due(everything) : byChange(survey, check);
+  };
+  const able = async (check: Check, standing: Standing): Promise<Standing> => {
+    const unmet = standing.status === "pending" && (await unmetRequirement(check, project));
+    return unmet ? { status: "uncovered", reason: unmet } : standing;
+  };
+  const standings = await Promise.all(
+    project.checks.map(async (check): Promise<[Check, Standing]> => {
+      const standing = await able(check, await wanted(check));
+      const cached =
+        standing.status === "pending" && !wishes.fresh && (await receipts.cover(check));
+      return [
+        check,
+        cached ? { status: "cached", reason: "this content passed before" } : standing,
+      ];
+    }),
+  );
+
+  // No receipt can tell what build output is on disk now, so a build runs before its users.
+  const last = standings.findLast(([, { status }]) => status === "pending")?.[0];
+  const results = new Map<Check, CheckResult>();
+  for (const [check, own] of standings) {
+    const needed = last && check.prepare && check.stage < last.stage && !left.has(check);
+    const standing =
+      needed && own.status !== "pending" ? await able(check, due(`prepares ${last.name}`)) : own;
+    const { name, step, command } = check;
+    results.set(check, { name, step, command, ...standing, exitCode: null, durationMs: 0 });
+  }
+  const partial = only !== undefined || left.size > 0;
+  return { survey, results, partial, everything, base, receipts };
+}
+
+function whyEverything({ base, differences }: Survey, wishes: Wishes): string | undefined {
+  if (wishes.all) return "--all was given";
+  if (!base.commit) return base.reason;
+  return wishes.asked && differences.length === 0
+    ? "nothing changed, so all is checked"
+    : undefined;
+}
+
+async function byChange({ impact, differences }: Survey, check: Check): Promise<Standing> {
+  const path = await impact.firstRead(check, differences);
+  if (path !== undefined) return due(`${path} changed`);
+  if (differences.length === 0) return skipped("nothing changed");
+  return skipped(check.paths ? "none of its paths changed" : "only docs changed");
+}

@@ -1,0 +1,55 @@
+import { type Base, findBase, noBase } from "../changes/base.js";
+import { Impact } from "../changes/impact.js";
+import { loadProject, type Project } from "../config/project.js";
+import { type Compare, type Content, comparer, type Difference } from "../git/content.js";
+import { GitError } from "../git/git.js";
+import type { Repository } from "../git/repository.js";
+import { takeSnapshot } from "../git/snapshot.js";
+import type { Options } from "../options.js";
+import type { Door } from "../verdict.js";
+
+/** What is to be verified, and how it differs from what is known to be good. */
+export interface Survey {
+  door: Door;
+  /** In words: "the working tree", "main (1a2b3c4)". */
+  subject: string;
+  project: Project;
+  content: Content;
+  /** Paths that a sparse checkout hides from the checks. */
+  absent: readonly string[];
+  base: Base;
+  /** From the base to the content. Without a base: the uncommitted edits, which decide nothing. */
+  differences: readonly Difference[];
+  compare: Compare;
+  impact: Impact;
+}
+
+export async function surveyOf(
+  known: Omit<Survey, "differences" | "compare" | "impact">,
+): Promise<Survey> {
+  const { project, content, base } = known;
+  const tools = { compare: comparer(project.repo.root), impact: new Impact(project) };
+  if (!base.commit) return { ...known, ...tools, differences: content.edits };
+  try {
+    const differences = await tools.compare({ tree: base.commit, edits: [] }, content);
+    return { ...known, ...tools, differences };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    return surveyOf({ ...known, base: noBase(error.message) });
+  }
+}
+
+export async function surveyWorkingTree(
+  repo: Repository,
+  door: Door,
+  options: Options,
+): Promise<Survey> {
+  const [project, content] = await Promise.all([
+    loadProject(repo, { config: options.config }),
+    takeSnapshot(repo),
+  ]);
+  const choice = { asked: options.base, configured: project.config.base };
+  const base = await findBase(repo, content.head, choice);
+  const { absent } = content;
+  return surveyOf({ door, subject: "the working tree", project, content, absent, base });
+}

@@ -1,0 +1,85 @@
+import type { Check } from "../config/checks.js";
+import type { Content } from "../git/content.js";
+import { GitError } from "../git/git.js";
+import type { Survey } from "../plan/survey.js";
+import { type Conditions, conditionsOf, definitionOf, type Situation } from "./conditions.js";
+import { type Receipt, Shelf } from "./shelf.js";
+
+/** Comparing with another tree costs a git call, and an old tree rarely differs in docs alone. */
+const MOST_TREES_COMPARED = 8;
+
+/** Remembers on which content each check passed, and tells whether that still counts. */
+export class Receipts {
+  readonly #survey: Survey;
+  readonly #situation: Situation;
+  readonly #shelf: Shelf;
+
+  constructor(survey: Survey, base: string | null, signal: AbortSignal) {
+    this.#survey = survey;
+    this.#situation = { project: survey.project, base, absent: survey.absent, signal };
+    this.#shelf = new Shelf(survey.project);
+  }
+
+  conditions(check: Check): Promise<Conditions | undefined> {
+    return conditionsOf(check, this.#situation);
+  }
+
+  /** Whether the check has passed on the surveyed content, under the present conditions. */
+  async cover(check: Check): Promise<boolean> {
+    const { project, content } = this.#survey;
+    const slips = this.#shelf.slips(definitionOf(project, check), content.tree);
+    const conditions = slips.length > 0 ? await this.conditions(check) : undefined;
+    if (!conditions) return false;
+    const trees = new Set<string>();
+    for (const slip of slips) {
+      const receipt = this.#shelf.open(slip);
+      if (!receipt || !this.#accepts(receipt, conditions)) continue;
+      if (trees.add(receipt.content.tree).size > MOST_TREES_COMPARED) break;
+      const [same, trusted] = await Promise.all([
+        this.#sameFor(check, receipt.content, content),
+        this.#shelf.trusts(slip),
+      ]);
+      if (same && trusted) return true;
+    }
+    return false;
+  }
+
+  /** `conditions` are those from before the check ran. */
+  record(check: Check, content: Content, conditions: Conditions, inCheckout: boolean): void {
+    const { shared, local, checkout, files } = conditions;
+    // A checkout lacks the user's ignored files, so it cannot speak for a run that has them.
+    const place = inCheckout ? { checkout, ...(files.size === 0 && { local }) } : { local };
+    this.#shelf.add(definitionOf(this.#survey.project, check), { content, shared, ...place });
+  }
+
+  /** After a failure on this content, no earlier pass on it counts, under whatever conditions. */
+  async revoke(check: Check, content: Content): Promise<void> {
+    for (const slip of this.#shelf.slips(definitionOf(this.#survey.project, check), content.tree)) {
+      const receipt = this.#shelf.open(slip);
+      const differs = receipt && (await this.#sameFor(check, receipt.content, content)) === false;
+      if (!differs) this.#shelf.discard(slip);
+    }
+  }
+
+  #accepts(receipt: Receipt, now: Conditions): boolean {
+    const { door, project } = this.#survey;
+    if (receipt.shared !== now.shared) return false;
+    if (receipt.checkout) {
+      return receipt.checkout === now.checkout && (door === "push" || receipt.local === now.local);
+    }
+    const needsCheckout = door === "push" && project.config.push?.checkout === "always";
+    return !needsCheckout && receipt.local === now.local;
+  }
+
+  /** Whether two contents agree in all that the check reads. Undefined if git cannot tell. */
+  async #sameFor(check: Check, one: Content, other: Content): Promise<boolean | undefined> {
+    const { compare, impact } = this.#survey;
+    try {
+      return (await impact.firstRead(check, await compare(one, other))) === undefined;
+    } catch (error) {
+      // Git may have pruned the tree of an old receipt.
+      if (error instanceof GitError) return undefined;
+      throw error;
+    }
+  }
+}

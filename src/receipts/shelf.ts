@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import type { Settings } from "../config/project.js";
+import { digest } from "../digest.js";
+import type { Content } from "../git/content.js";
+import { tryGit } from "../git/git.js";
+import { otherWorktrees } from "../git/repository.js";
+import { RECEIPTS } from "../store/prune.js";
+import { attempt, STORE_NAME, Store, timeName } from "../store/store.js";
+
+const VERSION = 1;
+
+/** The record that a check passed. */
+export interface Receipt {
+  v: typeof VERSION;
+  content: Content;
+  shared: string;
+  /** Absent if the result says nothing about the user's working tree. */
+  local?: string;
+  /** Present if the check ran in a private checkout. */
+  checkout?: string;
+}
+
+/** A receipt's file. Its name is `time-definition-tree-digest`, so most need not be opened. */
+export interface Slip {
+  store: Store;
+  name: string;
+}
+
+/** The receipts of every worktree of the clone. Each worktree writes its own. */
+export class Shelf {
+  readonly #own: Store;
+  readonly #stores: Store[];
+  readonly #untracked = new Map<Store, Promise<boolean>>();
+
+  constructor({ repo, folder, dir }: Settings) {
+    this.#own = new Store(dir);
+    const others = otherWorktrees(repo).map((root) => new Store(join(root, folder)));
+    this.#stores = [this.#own, ...others];
+  }
+
+  /** Newest first, but those for `tree` before all others. */
+  slips(definition: string, tree: string): Slip[] {
+    const all = this.#stores.flatMap((store) =>
+      store.list(RECEIPTS).map((name) => ({ store, name })),
+    );
+    const names = new Set(all.map(({ name }) => name));
+    const rank = ({ name }: Slip): string => `${name.includes(treePart(tree)) ? 1 : 0}${name}`;
+    return all
+      .filter(({ name }) => name.includes(`-${definition}-`) && !name.includes("."))
+      .filter(({ name }) => !names.has(`${name}.void`))
+      .sort((a, b) => (rank(a) < rank(b) ? 1 : -1));
+  }
+
+  /** Undefined if the file is damaged or of another version. */
+  open({ store, name }: Slip): Receipt | undefined {
+    const bytes = store.read(`${RECEIPTS}/${name}`);
+    if (!bytes || !name.endsWith(`-${digest(bytes)}`)) return undefined;
+    const receipt = attempt(() => JSON.parse(bytes.toString()) as Receipt);
+    return receipt?.v === VERSION ? receipt : undefined;
+  }
+
+  async trusts({ store }: Slip): Promise<boolean> {
+    // Where a failure could not be recorded, an old pass would outlive it.
+    if (!this.#own.isWritable(RECEIPTS)) return false;
+    // Tracked state may have come from anyone.
+    const untracked =
+      this.#untracked.get(store) ??
+      tryGit(store.home, ["ls-files", "--", STORE_NAME]).then((listed) => listed === "");
+    this.#untracked.set(store, untracked);
+    return untracked;
+  }
+
+  add(definition: string, receipt: Omit<Receipt, "v">): void {
+    const { tree, edits } = receipt.content;
+    const bytes = Buffer.from(JSON.stringify({ v: VERSION, ...receipt, content: { tree, edits } }));
+    const name = `${timeName()}-${definition}${treePart(tree)}${digest(bytes)}`;
+    this.#own.write(`${RECEIPTS}/${name}`, bytes);
+  }
+
+  discard({ store, name }: Slip): void {
+    // A sandbox may let us write to our own worktree only.
+    if (!store.remove(`${RECEIPTS}/${name}`)) this.#own.write(`${RECEIPTS}/${name}.void`, "");
+  }
+}
+
+function treePart(tree: string): string {
+  return `-${tree.slice(0, 12)}-`;
+}

@@ -1,0 +1,135 @@
+import { join } from "node:path";
+import type { Check } from "../config/checks.js";
+import { toMilliseconds } from "../config/duration.js";
+import type { Session } from "../session.js";
+import type { CheckResult } from "../verdict.js";
+import { now } from "./clock.js";
+import type { Exit } from "./command.js";
+import { Expecter } from "./expect.js";
+import type { Supervisor } from "./supervisor.js";
+import { Tail } from "./tail.js";
+
+export interface Launch {
+  session: Session;
+  supervisor: Supervisor;
+  /** The config's folder, in the working tree or a private checkout. */
+  dir: string;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  grouped: boolean;
+}
+
+type Judgement = Pick<CheckResult, "status" | "reason" | "exitCode">;
+
+/** Runs a check's own command, with its retries. */
+export async function runCheck(check: Check, launch: Launch): Promise<CheckResult> {
+  const started = now();
+  const role = check.run ? "run" : "fix";
+  for (let attempt = 1; ; attempt++) {
+    const result = await runOnce(check, launch, role, attempt);
+    const failed = result.status === "failed" || result.status === "timeout";
+    if (failed && attempt <= (check.retries ?? 0) && !launch.signal.aborted) continue;
+    const flaky = result.status === "passed" && attempt > 1;
+    return {
+      ...result,
+      durationMs: Math.round(now() - started),
+      ...(flaky && { flaky, reason: `flaky: passed on try ${attempt}` }),
+    };
+  }
+}
+
+/** Runs one command of a check, streams and logs its output, and judges how it ended. */
+export async function runOnce(
+  check: Check,
+  { session, supervisor, dir, env, signal, grouped }: Launch,
+  role: "run" | "fix" | "setup",
+  attempt = 1,
+): Promise<CheckResult> {
+  const { name, step } = check;
+  const command = role === "fix" ? `${check.fix}` : check.command;
+  const started = now();
+  const log = session.transcript.openLog(name);
+  const expecter = new Expecter(check.expect);
+  const tail = new Tail();
+  session.emit({ kind: "started", name, step, command, role, grouped, attempt });
+  const exit = await supervisor.run({
+    line: command,
+    cwd: join(dir, check.cwd),
+    env,
+    signal,
+    timeoutMs: check.timeout ? toMilliseconds(check.timeout) : undefined,
+    onOutput: (chunk) => {
+      log.write(chunk);
+      tail.add(chunk);
+      expecter.add(chunk);
+      return session.emit({ kind: "output", name, chunk });
+    },
+  });
+  session.emit({ kind: "ended", name });
+  const judged = judge(exit, check, session, () => expecter.unmet(dir));
+  const path = log.close();
+  const faulty = judged.status !== "passed" && judged.status !== "cancelled";
+  return {
+    name,
+    step,
+    command,
+    ...judged,
+    durationMs: Math.round(now() - started),
+    ...(faulty && (await explain(judged, tail.text()))),
+    ...(path && { log: path }),
+  };
+}
+
+function judge(
+  exit: Exit,
+  check: Check,
+  session: Session,
+  unmet: () => string | undefined,
+): Judgement {
+  switch (exit.kind) {
+    case "exited":
+      return judgeStatus(exit.code, unmet);
+    case "signalled":
+      return { status: "failed", reason: `was killed by ${exit.signal}`, exitCode: null };
+    case "unstarted":
+      return { status: "error", reason: `could not start: ${exit.problem}`, exitCode: null };
+    case "timeout":
+      return {
+        status: "timeout",
+        reason: `ran past its limit of ${check.timeout}`,
+        exitCode: null,
+      };
+    case "aborted": {
+      const { stop } = session;
+      if (stop?.kind === "timeout") {
+        const reason = `was running when the run reached its limit of ${stop.limit}`;
+        return { status: "timeout", reason, exitCode: null };
+      }
+      const reason = stop ? "interrupted" : "another check of its step failed";
+      return { status: "cancelled", reason, exitCode: null };
+    }
+  }
+}
+
+function judgeStatus(exitCode: number, unmet: () => string | undefined): Judgement {
+  if (exitCode === 126 || exitCode === 127) {
+    const why = exitCode === 127 ? "a command was not found" : "a command is not executable";
+    return { status: "error", reason: `could not start: ${why} (exit ${exitCode})`, exitCode };
+  }
+  if (exitCode !== 0) return { status: "failed", reason: `exited with ${exitCode}`, exitCode };
+  const problem = unmet();
+  return problem
+    ? { status: "failed", reason: `exited with 0, but ${problem}`, exitCode }
+    : { status: "passed", reason: "exited with 0", exitCode };
+}
+
+async function explain(
+  { status }: Judgement,
+  output: string,
+): Promise<Pick<CheckResult, "cause" | "evidence">> {
+  const { diagnose } = await import("../diagnose/cause.js");
+  // What a check printed last tells where it hung; an earlier error would only mislead.
+  const telling = status === "timeout" ? (output.trimEnd().split("\n").at(-1) ?? "") : output;
+  const { cause, evidence } = diagnose(telling);
+  return { cause: status === "error" ? "dependency" : cause, ...(evidence && { evidence }) };
+}

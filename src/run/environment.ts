@@ -1,0 +1,70 @@
+import { delimiter, join } from "node:path";
+import type { Check } from "../config/checks.js";
+import type { Config } from "../config/schema.js";
+import { foldersUpTo } from "../folders.js";
+import { LOCAL_GIT_VARIABLES } from "../git/environment.js";
+import { globMatcher } from "../glob.js";
+
+/** A test must not spend money, or pass, because of a key that happens to be in someone's shell. */
+const PROVIDER_KEYS = [
+  ...["OPENAI", "AZURE_OPENAI", "CODEX", "ANTHROPIC", "GEMINI", "GOOGLE", "GOOGLE_GENERATIVE_AI"],
+  ...["MISTRAL", "COHERE", "CO", "GROQ", "XAI", "DEEPSEEK", "OPENROUTER", "TOGETHER"],
+  ...["FIREWORKS", "PERPLEXITY", "CEREBRAS"],
+]
+  .map((provider) => `${provider}_API_KEY`)
+  .concat("ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK");
+
+/** Settings of this run, which a gate started by a check must not take for its own. */
+const OWN_VARIABLES = ["VERIFY_BASE", "VERIFY_SKIP"];
+
+export function isCI(): boolean {
+  return !["", "0", "false"].includes(process.env.CI?.toLowerCase() ?? "");
+}
+
+export function usesBase({ run, fix, inputs }: Check): boolean {
+  return [run, fix, ...(inputs?.env ?? [])].some((text) => /\bVERIFY_BASE\b/.test(text ?? ""));
+}
+
+/** Windows spells it "Path", and a copy of the environment is no longer blind to case. */
+export function pathKey(env: NodeJS.ProcessEnv): string {
+  return Object.keys(env).findLast((name) => name.toUpperCase() === "PATH") ?? "PATH";
+}
+
+/** Without git's variables, and with the `node_modules/.bin` of `cwd` and above on the PATH. */
+export function commandEnvironment(
+  inherited: NodeJS.ProcessEnv,
+  root: string,
+  cwd: string,
+): NodeJS.ProcessEnv {
+  const env = { ...inherited };
+  for (const name of LOCAL_GIT_VARIABLES) delete env[name];
+  const key = pathKey(env);
+  const bins = foldersUpTo(root, cwd).map((dir) => join(dir, "node_modules", ".bin"));
+  return { ...env, [key]: [...bins, env[key]].filter(Boolean).join(delimiter) };
+}
+
+export interface Place {
+  /** The top folder of the working tree or the private checkout. */
+  root: string;
+  /** The config's folder in it. */
+  dir: string;
+  inherited: NodeJS.ProcessEnv;
+}
+
+export function checkEnvironment(
+  check: Check,
+  config: Config,
+  place: Place,
+  base: string | null,
+): NodeJS.ProcessEnv {
+  const stripped = globMatcher([...(config.stripEnv ?? PROVIDER_KEYS), ...OWN_VARIABLES]);
+  const kept = Object.entries(place.inherited).filter(([name]) => !stripped(name));
+  const env = {
+    CI: "true",
+    ...Object.fromEntries(kept),
+    ...config.env,
+    ...check.env,
+    ...(base && usesBase(check) && { VERIFY_BASE: base }),
+  };
+  return commandEnvironment(env, place.root, join(place.dir, check.cwd));
+}

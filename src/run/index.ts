@@ -1,0 +1,12 @@
+// All that is needed only when a check must really run. The gate loads it on demand.
+import type { Config } from "../config/schema.js";
+import { Supervisor } from "./supervisor.js";
+import { LIGHT, WAITING } from "./watchdog.js";
+
+export { takeTurn } from "../contention/turn.js";
+export { Round } from "./round.js";
+
+/** Starts the watchdog, by which other gates see this one. A focused run makes nobody wait. */
+export function enter(config: Config, focused: boolean): Supervisor {
+  return new Supervisor(focused ? LIGHT : WAITING, config.spare);
+}

@@ -1,0 +1,66 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { constants, openSync, rmSync } from "node:fs";
+import { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Readable } from "node:stream";
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import { promisify } from "node:util";
+
+export interface Pipe {
+  reader: Readable;
+  /** For the child. Close it once the child has started. */
+  writer: number;
+}
+
+/**
+ * A real pipe. Node's own are sockets, on which a script's `> /dev/stderr` fails on Linux, and
+ * two of them would lose the order between output and errors. Undefined if none can be made.
+ */
+export async function openPipe(): Promise<Pipe | undefined> {
+  const path = join(tmpdir(), `verify-gate-${randomUUID()}`);
+  try {
+    await promisify(execFile)("mkfifo", ["-m", "600", path]);
+  } catch {
+    return undefined;
+  }
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, constants.O_WRONLY);
+  rmSync(path);
+  return { reader: new Socket({ fd, readable: true, writable: false }), writer };
+}
+
+export type Sink = (chunk: Buffer) => unknown;
+
+/** More than a pipe can hold. What comes beyond it is from a daemon, not from the command. */
+const LEFTOVER_BYTES = 2 ** 21;
+
+/**
+ * Feeds a stream to a sink, and holds it back while the sink's promise is open. Returns a function
+ * to call when the writers are gone: it reads what is left, without waiting for an end that a
+ * spared daemon could put off for ever.
+ */
+export function pump(stream: Readable, sink: Sink): () => Promise<void> {
+  let draining = false;
+  let leftover = 0;
+  const closed = new Promise((resolve) => stream.on("close", resolve).on("error", resolve));
+  const resume = (): void => void stream.resume();
+  stream.on("data", (chunk: Buffer) => {
+    const pending = sink(chunk);
+    if (draining) leftover += chunk.length;
+    else if (pending instanceof Promise) {
+      stream.pause();
+      pending.then(resume, resume);
+    }
+  });
+  return async () => {
+    draining = true;
+    resume();
+    for (let seen = -1; seen < leftover && leftover < LEFTOVER_BYTES && !stream.destroyed; ) {
+      seen = leftover;
+      await Promise.race([closed, delay(50, undefined, { ref: false }).then(() => nextTurn())]);
+    }
+    stream.destroy();
+  };
+}

@@ -1,0 +1,231 @@
+import type { Check } from "../config/checks.js";
+import type { Difference } from "../git/content.js";
+import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
+import { someOf } from "../listing.js";
+import { type Plan, pendingChecks } from "../plan/plan.js";
+import type { Conditions } from "../receipts/conditions.js";
+import type { Session } from "../session.js";
+import { type CheckResult, isFault } from "../verdict.js";
+import { type Launch, runCheck, runOnce } from "./check.js";
+import { checkEnvironment } from "./environment.js";
+import type { Site } from "./site.js";
+import type { Supervisor } from "./supervisor.js";
+
+export interface Rules {
+  keepGoing: boolean;
+  /** Whether the check's `fix` may rewrite files now. It says yes once for each check. */
+  mayFix(check: Check): boolean;
+}
+
+export type Ending =
+  | { kind: "done" }
+  /** The content is no longer the planned one, for a good reason. */
+  | { kind: "restart" }
+  | { kind: "stale"; check: string; path: string };
+
+const DONE: Ending = { kind: "done" };
+
+/** One pass over a plan's pending checks. It writes their results into the plan. */
+export class Round {
+  readonly #plan: Plan;
+  readonly #site: Site;
+  readonly #session: Session;
+  readonly #supervisor: Supervisor;
+  readonly #rules: Rules;
+  #latest: Snapshot;
+
+  constructor(plan: Plan, site: Site, session: Session, supervisor: Supervisor, rules: Rules) {
+    this.#plan = plan;
+    this.#site = site;
+    this.#session = session;
+    this.#supervisor = supervisor;
+    this.#rules = rules;
+    this.#latest = site.start;
+  }
+
+  async run(): Promise<Ending> {
+    for (const batch of batches(pendingChecks(this.#plan))) {
+      if (this.#session.stop) break;
+      const ending = (await this.#drift(batch)) ?? (await this.#runBatch(batch));
+      if (ending.kind !== "done") return ending;
+      if (!this.#rules.keepGoing && batch.some((check) => isFault(this.#result(check)))) break;
+    }
+    await this.#warnOfNewFiles();
+    return DONE;
+  }
+
+  /** What an earlier check did not read may have changed, and these checks may read it. */
+  async #drift(batch: readonly Check[]): Promise<Ending | undefined> {
+    const { compare, impact } = this.#plan.survey;
+    const moved = await compare(this.#site.start, this.#latest);
+    for (const check of batch) {
+      const path = await impact.firstRead(check, moved.filter(existedBefore));
+      if (path !== undefined) return { kind: "stale", check: check.name, path };
+      // A file that the pushed commit lacks could be what makes the check pass.
+      const tainted = this.#site.kind === "borrowed" && (await impact.firstRead(check, moved));
+      if (tainted) return { kind: "restart" };
+    }
+    return undefined;
+  }
+
+  async #runBatch(batch: readonly Check[]): Promise<Ending> {
+    const before = this.#latest;
+    const siblings = new AbortController();
+    const signal = AbortSignal.any([this.#session.signal, siblings.signal]);
+    const settled = await Promise.allSettled(
+      batch.map(async (check) => {
+        try {
+          return await this.#runOne(check, before, this.#launch(check, signal, batch), siblings);
+        } catch (error) {
+          siblings.abort();
+          throw error;
+        }
+      }),
+    );
+    const endings = settled.map((outcome) => {
+      if (outcome.status === "rejected") throw outcome.reason;
+      return outcome.value;
+    });
+    return endings.find(({ kind }) => kind !== "done") ?? this.#fixFailures(batch);
+  }
+
+  async #runOne(
+    check: Check,
+    before: Snapshot,
+    launch: Launch,
+    siblings: AbortController,
+  ): Promise<Ending> {
+    const { receipts, survey } = this.#plan;
+    const conditions = await receipts.conditions(check);
+    const result = await runCheck(check, launch);
+    if (isFault(result)) {
+      if (!this.#rules.keepGoing) siblings.abort();
+      await receipts.revoke(check, this.#site.kind === "checkout" ? survey.content : before);
+    }
+    if (result.status !== "passed" && result.status !== "failed")
+      return this.#settle(check, result);
+
+    const [during, later] = await Promise.all([this.#since(before), receipts.conditions(check)]);
+    if (!check.run && during.length > 0) return this.#afterRewrite(check, result, during);
+    const edited = await survey.impact.firstRead(check, during.filter(existedBefore));
+    const path = (await this.#ofStart(check)) ?? changedInput(conditions, later);
+    if (path !== undefined) return this.#afterEdit(check, result, path);
+    const steady = edited === undefined && later?.local === conditions?.local;
+    if (result.status === "passed" && conditions && steady && this.#isPrepared(check)) {
+      // What earlier checks leave in a private checkout follows from the commit.
+      const inCheckout = this.#site.kind === "checkout";
+      receipts.record(check, inCheckout ? survey.content : before, conditions, inCheckout);
+    }
+    return this.#settle(check, result);
+  }
+
+  /** A check that has only `fix` rewrote files. */
+  async #afterRewrite(check: Check, result: CheckResult, rewritten: Difference[]): Promise<Ending> {
+    if (this.#rules.mayFix(check)) return this.#fixed(check, rewritten);
+    const paths = rewritten.map(({ path }) => path);
+    if (this.#site.kind === "own") for (const path of paths) this.#session.fixed.add(path);
+    return this.#rewrote(check, result, paths);
+  }
+
+  async #afterEdit(check: Check, result: CheckResult, path: string): Promise<Ending> {
+    // Nobody else writes to a private checkout.
+    if (this.#site.kind === "checkout") return this.#rewrote(check, result, [path]);
+    const voided = { status: "cancelled", reason: `${path} changed while it ran` } as const;
+    this.#settle(check, result.status === "passed" ? { ...result, ...voided } : result);
+    return { kind: "stale", check: check.name, path };
+  }
+
+  async #rewrote(check: Check, result: CheckResult, paths: string[]): Promise<Ending> {
+    await this.#plan.receipts.revoke(check, this.#plan.survey.content);
+    const reason = `rewrote ${someOf(paths)}`;
+    return this.#settle(check, { ...result, status: "failed", reason, cause: "product" });
+  }
+
+  /** Fixes run after their whole batch, so that they rewrite nothing under a running check. */
+  async #fixFailures(batch: readonly Check[]): Promise<Ending> {
+    for (const check of batch) {
+      const fixable = check.run && check.fix && this.#result(check).status === "failed";
+      if (!fixable || this.#session.stop || !this.#rules.mayFix(check)) continue;
+      const before = this.#latest;
+      await runOnce(check, this.#launch(check, this.#session.signal, [check]), "fix");
+      const rewritten = await this.#since(before);
+      if (rewritten.length > 0) return this.#fixed(check, rewritten);
+    }
+    return DONE;
+  }
+
+  #fixed({ name }: Check, rewritten: readonly Difference[]): Ending {
+    const files = rewritten.map(({ path }) => path);
+    for (const file of files) this.#session.fixed.add(file);
+    this.#session.emit({ kind: "fixed", name, files });
+    return { kind: "restart" };
+  }
+
+  async #since(before: Snapshot): Promise<Difference[]> {
+    const now = await takeSnapshot(this.#site.repo);
+    this.#latest = now;
+    return this.#plan.survey.compare(before, now);
+  }
+
+  /** A file of the run's starting content that the check reads and that is no longer the same. */
+  async #ofStart(check: Check): Promise<string | undefined> {
+    const { compare, impact } = this.#plan.survey;
+    const moved = await compare(this.#site.start, this.#latest);
+    return impact.firstRead(check, moved.filter(existedBefore));
+  }
+
+  async #warnOfNewFiles(): Promise<void> {
+    if (this.#site.kind === "checkout") return;
+    const moved = await this.#plan.survey.compare(this.#site.start, this.#latest);
+    const paths = moved.filter((it) => !existedBefore(it)).map(({ path }) => path);
+    if (paths.length === 0) return;
+    const advice = "If a check writes them, add them to .gitignore.";
+    this.#session.warn(`New files appeared and are not verified: ${someOf(paths)}. ${advice}`);
+  }
+
+  /** A pass on the output of a build that failed or was left out says nothing about the content. */
+  #isPrepared(check: Check): boolean {
+    return [...this.#plan.results].every(
+      ([{ prepare, stage }, { status }]) => !prepare || stage >= check.stage || status === "passed",
+    );
+  }
+
+  #launch(check: Check, signal: AbortSignal, batch: readonly Check[]): Launch {
+    const { config } = this.#plan.survey.project;
+    return {
+      session: this.#session,
+      supervisor: this.#supervisor,
+      dir: this.#site.dir,
+      env: checkEnvironment(check, config, this.#site, this.#plan.base),
+      signal,
+      grouped: batch.length > 1,
+    };
+  }
+
+  #result(check: Check): CheckResult {
+    return this.#plan.results.get(check) as CheckResult;
+  }
+
+  #settle(check: Check, result: CheckResult): Ending {
+    this.#plan.results.set(check, result);
+    this.#session.emit({ kind: "checked", check: result });
+    return DONE;
+  }
+}
+
+function existedBefore({ from }: Difference): boolean {
+  return from !== null;
+}
+
+function changedInput(before?: Conditions, after?: Conditions): string | undefined {
+  return [...(before?.files ?? [])].find(([path, hash]) => after?.files.get(path) !== hash)?.[0];
+}
+
+/** The checks that run together. One that has only `fix` runs alone: it may rewrite anything. */
+function batches(checks: readonly Check[]): Check[][] {
+  return [...new Set(checks.map(({ stage }) => stage))].flatMap((stage) => {
+    const members = checks.filter((check) => check.stage === stage);
+    const alone = members.filter(({ run }) => !run).map((check) => [check]);
+    return [...alone, members.filter(({ run }) => run)].filter((batch) => batch.length > 0);
+  });
+}

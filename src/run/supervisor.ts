@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import { isWindows } from "../system/index.js";
+import type { Command, Exit } from "./command.js";
+import { LIGHT, RUNNING, type Sign, WAITING, Watchdog } from "./watchdog.js";
+
+/** Starts commands, and answers for it that none of their processes outlives the gate. */
+export class Supervisor {
+  readonly #mark = randomUUID();
+  readonly #spare: readonly string[];
+  readonly #groups = new Set<number>();
+  #watchdog: Watchdog | undefined;
+  #sign: Sign;
+  #count = 0;
+
+  constructor(sign: Sign = LIGHT, spare: readonly string[] = []) {
+    this.#sign = sign;
+    this.#spare = spare;
+    if (!isWindows) this.#watchdog = new Watchdog(sign, this.#mark, spare);
+  }
+
+  /** Tells other gates that this one has stopped waiting. */
+  announceRun(): void {
+    if (this.#sign !== WAITING) return;
+    this.#sign = RUNNING;
+    this.#watchdog?.announceRun();
+  }
+
+  /** Resolves when the command and all that it started are gone. */
+  async run(command: Command): Promise<Exit> {
+    const { runCommand } = await import("./command.js");
+    return runCommand(command, {
+      mark: `${this.#mark}.${this.#count++}.`,
+      spare: this.#spare,
+      guard: (group) => {
+        this.#watchdog?.guard(this.#groups.add(group));
+        return () => {
+          this.#groups.delete(group);
+          this.#watchdog?.guard(this.#groups);
+        };
+      },
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#watchdog?.dismiss();
+    this.#watchdog = undefined;
+  }
+}

@@ -1,0 +1,54 @@
+import { lstatSync } from "node:fs";
+import { attempt, type Store } from "./store.js";
+import { RUNS } from "./transcript.js";
+
+export const RECEIPTS = "receipts";
+
+const MEGABYTE = 2 ** 20;
+const MOST_RUNS = 50;
+const RUNS_BYTES = 80 * MEGABYTE;
+const MOST_RECEIPTS = 500;
+const RECEIPTS_BYTES = 20 * MEGABYTE;
+
+/** Whether enough runs have piled up to prune even after one that logged nothing. */
+export function isCrowded(store: Store): boolean {
+  return store.list(RUNS).length > MOST_RUNS;
+}
+
+/** Keeps the store under 100 MB, apart from the given run, whose logs stay whole. */
+export function prune(store: Store, run: string): void {
+  const runs = store.list(RUNS).filter((name) => name !== run);
+  const runSize = (name: string): number =>
+    store.list(`${RUNS}/${name}`).reduce((sum, file) => sum + sizeOf(store, RUNS, name, file), 0);
+  // Some slack, so that a run with nothing to do rarely pays for pruning.
+  for (const name of beyond(runs, MOST_RUNS - 10, RUNS_BYTES, runSize)) {
+    store.remove(`${RUNS}/${name}`);
+  }
+  const receiptSize = (name: string): number => sizeOf(store, RECEIPTS, name);
+  for (const name of beyond(store.list(RECEIPTS), MOST_RECEIPTS, RECEIPTS_BYTES, receiptSize)) {
+    // A note that voids another worktree's receipt must last as long as that receipt might.
+    if (!name.endsWith(".void")) store.remove(`${RECEIPTS}/${name}`);
+  }
+}
+
+function sizeOf(store: Store, ...parts: string[]): number {
+  return attempt(() => lstatSync(store.path(...parts)).size) ?? 0;
+}
+
+/** The names that do not fit, when the newest are kept first. Names sort by time. */
+function beyond(
+  names: readonly string[],
+  most: number,
+  bytes: number,
+  size: (name: string) => number,
+): string[] {
+  let kept = 0;
+  let used = 0;
+  return names.toReversed().filter((name) => {
+    const total = kept < most ? used + size(name) : Number.POSITIVE_INFINITY;
+    if (total > bytes) return true;
+    kept++;
+    used = total;
+    return false;
+  });
+}

@@ -1,0 +1,73 @@
+import { appendFileSync, closeSync, openSync, writeFileSync } from "node:fs";
+import { digest } from "../digest.js";
+import { attempt, STORE_NAME, type Store, timeName } from "./store.js";
+
+export const RUNS = "runs";
+export const TRANSCRIPT = "transcript";
+export const TRANSCRIPT_VERSION = 1;
+
+export interface Log {
+  write(chunk: Uint8Array): void;
+  /** Returns the path from the config's folder, unless the log could not be written whole. */
+  close(): string | undefined;
+}
+
+/** A file name for any check's or example's name. */
+export function logName(name: string): string {
+  const safe = name.replace(/[^a-z0-9._-]+/gi, "_").slice(-80);
+  // The digest also keeps "Test" and "test" apart where file names ignore case.
+  return `${safe === name.toLowerCase() ? safe : `${safe}-${digest(name).slice(0, 6)}`}.log`;
+}
+
+/** The record of one run: its events as JSON lines, and a log for each check. */
+export class Transcript {
+  readonly run: string;
+  #store: Store | undefined;
+  /** Events from before the config was found, which tells where the store is. */
+  #backlog: string[] = [];
+
+  /** With the name of an earlier run, it goes on with that run's record. */
+  constructor(run = timeName()) {
+    this.run = run;
+  }
+
+  get store(): Store | undefined {
+    return this.#store;
+  }
+
+  keepIn(store: Store): void {
+    if (this.#store || !store.makeFolder(`${RUNS}/${this.run}`)) return;
+    this.#store = store;
+    this.#append(this.#backlog.splice(0).join(""));
+  }
+
+  record(event: { kind: string }): void {
+    const entry = { v: TRANSCRIPT_VERSION, time: new Date().toISOString(), ...event };
+    // A change may have 100,000 paths, and `planned` already counts them.
+    const line = `${JSON.stringify(entry, (key, value) => (key === "changes" ? [] : value))}\n`;
+    if (this.#store) this.#append(line);
+    else this.#backlog.push(line);
+  }
+
+  /** Retries, fixes and restarts add to the same log. */
+  openLog(name: string): Log {
+    const path = `${RUNS}/${this.run}/${logName(name)}`;
+    const store = this.#store;
+    const fd = store && attempt(() => openSync(store.path(path), "a"));
+    let whole = fd !== undefined;
+    return {
+      write: (chunk) => {
+        if (whole) whole = attempt(() => writeFileSync(fd as number, chunk) ?? true) ?? false;
+      },
+      close: () => {
+        if (fd !== undefined) attempt(() => closeSync(fd));
+        return whole ? `${STORE_NAME}/${path}` : undefined;
+      },
+    };
+  }
+
+  #append(lines: string): void {
+    const store = this.#store;
+    if (store) attempt(() => appendFileSync(store.path(RUNS, this.run, TRANSCRIPT), lines));
+  }
+}

@@ -1,0 +1,42 @@
+/** One row of the process table. */
+export interface ProcessInfo {
+  pid: number;
+  ppid: number;
+  /** The process group, where the system tells it. */
+  group: number | undefined;
+  /** The session, where the system tells it. */
+  session: number | undefined;
+  state: "running" | "asleep" | "stopped";
+  /** When it started, in the system's own unit. With the pid, this tells a process from any other. */
+  started: number;
+  /** The words of its command line. Read on demand; empty once it is gone. */
+  argv(): string[];
+  /** CPU time so far, with that of its ended children; or else its recent share of one core. */
+  cpu: { totalMs: number } | { share: number };
+}
+
+/** The rows below `roots`, and the roots themselves. */
+export function withDescendants(
+  table: readonly ProcessInfo[],
+  roots: Iterable<ProcessInfo>,
+): Set<ProcessInfo> {
+  const children = new Map<number, ProcessInfo[]>();
+  for (const row of table) {
+    const siblings = children.get(row.ppid);
+    if (siblings) siblings.push(row);
+    else children.set(row.ppid, [row]);
+  }
+  // A set visits what is added to it during the loop.
+  const found = new Set(roots);
+  for (const row of found) for (const child of children.get(row.pid) ?? []) found.add(child);
+  return found;
+}
+
+/** The parent of `pid`, its parent, and so on. */
+export function ancestorsOf(table: readonly ProcessInfo[], pid: number): ProcessInfo[] {
+  const byPid = new Map(table.map((row) => [row.pid, row]));
+  const found = new Set<ProcessInfo>();
+  let row = byPid.get(byPid.get(pid)?.ppid ?? -1);
+  for (; row && !found.has(row); row = byPid.get(row.ppid)) found.add(row);
+  return [...found];
+}

@@ -1,0 +1,33 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import type { ProcessInfo } from "./process.js";
+
+/** One column of `ps` for every process, by pid. Empty if `ps` cannot tell it. */
+export async function psColumn(flags: string, column: string): Promise<Map<number, string>> {
+  const { stdout } = await promisify(execFile)("ps", [flags, "-o", "pid=", "-o", `${column}=`], {
+    maxBuffer: 2 ** 27,
+  }).catch(() => ({ stdout: "" }));
+  const rows = [...stdout.matchAll(/^\s*(\d+) +(.*)$/gm)];
+  return new Map(rows.map(([, pid, value = ""]) => [Number(pid), value]));
+}
+
+/** The table on macOS and the BSDs: ps-list, and from `ps` the two columns that it lacks. */
+export async function psTable(): Promise<ProcessInfo[] | undefined> {
+  const [rows, groups, states] = await Promise.all([
+    import("ps-list").then((module) => module.default()).catch(() => undefined),
+    psColumn("-A", "pgid"),
+    psColumn("-A", "stat"),
+  ]);
+  return rows
+    ?.filter(({ pid }) => groups.has(pid) && !states.get(pid)?.startsWith("Z"))
+    .map((row) => ({
+      pid: row.pid,
+      ppid: row.ppid,
+      group: Number(groups.get(row.pid)),
+      session: undefined,
+      state: states.get(row.pid)?.startsWith("T") ? "stopped" : "asleep",
+      started: row.startTime?.getTime() ?? 0,
+      argv: () => (row.cmd ?? row.name).split(" "),
+      cpu: { share: (row.cpu ?? 0) / 100 },
+    }));
+}
