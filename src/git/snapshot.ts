@@ -49,7 +49,21 @@ export async function takeSnapshot(repo: Repository): Promise<Snapshot> {
     head ? treeOf(repo.root, head) : objectId(repo, "tree", new Uint8Array()),
     settle(repo, [...suspects.values()]),
   ]);
-  return { head, tree, edits, absent };
+  return { head, tree, edits: await withoutPhantoms(repo, tree, edits), absent };
+}
+
+/** Status reports a file that was added with `-N` and then deleted as an empty file of HEAD. */
+async function withoutPhantoms(
+  repo: Repository,
+  tree: string,
+  edits: Difference[],
+): Promise<Difference[]> {
+  const empty = objectId(repo, "blob", new Uint8Array());
+  const inDoubt = ({ from, to }: Difference): boolean => to === null && !!from?.endsWith(empty);
+  if (!edits.some(inDoubt)) return edits;
+  const listing = await rawRecords(repo.root, ["ls-tree", "-r", "-z", "--name-only", tree]);
+  const real = new Set(listing.map(decodePath));
+  return edits.filter((edit) => !inDoubt(edit) || real.has(edit.path));
 }
 
 function parseStatus(lines: readonly string[]): Map<string, Suspect> {
