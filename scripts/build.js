@@ -1,10 +1,12 @@
 // Bundles the package, so that a command loads a few files instead of a few hundred.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { build } from "esbuild";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+const LOCAL_MODULE = /"(\.[^"]+)\.js"/g;
 
 async function bundle() {
   const { metafile } = await build({
@@ -57,14 +59,27 @@ async function writeSchema() {
   writeFileSync("dist/schema.json", `${JSON.stringify(whole, null, 2)}\n`);
 }
 
+/** Ships the declarations that the API reaches, once as ES modules and once as CommonJS. */
 function writeTypes() {
-  const args = ["--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"];
+  const all = "dist/all-types";
+  const args = ["--emitDeclarationOnly", "--noCheck", "--outDir", all];
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...args], {
     stdio: "inherit",
   });
+  const reached = new Set(["index"]);
+  for (const name of reached) {
+    const text = readFileSync(`${all}/${name}.d.ts`, "utf8");
+    for (const [, path] of text.matchAll(LOCAL_MODULE)) reached.add(join(dirname(name), path));
+    mkdirSync(dirname(`dist/types/${name}`), { recursive: true });
+    writeFileSync(`dist/types/${name}.d.ts`, text);
+    writeFileSync(`dist/types/${name}.d.cts`, text.replace(LOCAL_MODULE, '"$1.cjs"'));
+  }
+  rmSync(all, { recursive: true });
 }
 
 rmSync("dist", { recursive: true, force: true });
 writeLicences(await bundle());
+// Every supported Node can require() an ES module, so both kinds of caller share one copy.
+writeFileSync("dist/index.cjs", 'module.exports = require("./index.js");\n');
 await writeSchema();
 writeTypes();

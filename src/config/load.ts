@@ -4,7 +4,7 @@ import { GateError } from "../errors.js";
 import { foldersUpTo, gitPath, isInside } from "../folders.js";
 import { type Files, openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
-import { isRecord, parseJson } from "./json.js";
+import { isRecord, parseJson, refuseRepeatedKeys } from "./json.js";
 import type { Config } from "./schema.js";
 import { validateConfig } from "./validate.js";
 
@@ -48,7 +48,9 @@ export async function namedConfig(repo: Repository, file: string): Promise<Found
 function parseConfig(text: string | undefined, path: string): Config | undefined {
   if (text === undefined) return undefined;
   const value = parseJson(text, path);
-  if (basename(path) !== "package.json") return validateConfig(value, path);
+  const isManifest = basename(path) === "package.json";
+  refuseRepeatedKeys(text, path, isManifest ? "verify" : undefined);
+  if (!isManifest) return validateConfig(value, path);
   const section = isRecord(value) ? value.verify : undefined;
   return section === undefined ? undefined : validateConfig(section, `"verify" in ${path}`);
 }

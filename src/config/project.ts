@@ -73,13 +73,15 @@ export async function loadProject(repo: Repository, source: Source): Promise<Pro
     const { steps, missing } = await detect(openFiles(repo.root, source.commit, folder));
     if (steps.length > 0) return assemble(folder, steps, missing);
   }
-  throw noChecks("no script, target or project file here runs a formatter, linter or tests");
+  throw noChecks(
+    "no script, target or project file here runs a formatter, linter or tests (watchers, npm's placeholder test and calls of the gate itself do not count)",
+  );
 }
 
 function noChecks(cause: string): GateError {
   return new GateError(
     "config",
     `No checks were found, so nothing was verified: ${cause}.`,
-    `Add a "test" script, or write ${CONFIG_NAME}: {"steps": [{"name": "test", "run": "COMMAND"}]}`,
+    `Add a "test" script that runs the tests once, or write ${CONFIG_NAME}: {"steps": [{"name": "test", "run": "COMMAND"}]}`,
   );
 }

@@ -10,6 +10,7 @@ export const FINDINGS = [
   /^\S[^:]*\.\w+:\d+(?::\d+)?:? (?:- )?(?:fatal )?error:|^\[ERROR\] \S+\.\w+:\[\d+,\d+\]/,
   /^(?:vet: )?\S+\.go:\d+:\d+: (?!.*(?:dial tcp|: Get "|: reading http))/,
   // Linters
+  /^\s*[✖×]\s+\d+:\d+\s/,
   /^\s+\d+:\d+\s+(?:error\s|\S.*\s{2}[\w@/-]+$(?<!warning.*))/,
   /^\S+ (?:lint\/\w+\/\w+|assist\/\S+|format|parse)\b.*━/,
   /^\S[^:]*\.\w+:\d+:\d+: [A-Z]+\d+:? |^[A-Z]{1,5}\d{3,4} (?:\[\*\] )?[A-Z`]|^invalid-syntax: /,

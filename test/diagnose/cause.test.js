@@ -63,3 +63,13 @@ test("any repeated text gives short evidence without colours", () => {
     { seed: 1, numRuns: 40 },
   );
 });
+
+test.each([
+  ["xo", "  ✖  131:7  Multiple spaces found before const.  @stylistic/no-multi-spaces"],
+  ["tsd", "  ✖  1114:18  Cannot find name NoSuchType.  "],
+])("a finding of %s is a fault in the product", (_, line) => {
+  expect(diagnose(`\n  index.js:1:1\n${line}\n\n  1 error\n`)).toEqual({
+    cause: "product",
+    evidence: line.trim(),
+  });
+});

@@ -49,7 +49,12 @@ function checkOf(unit: Unit, scripts: Task[]): Omit<CheckConfig, "name"> {
   // A script that does just what a piece does keeps following the repository's edits.
   const twin = (writes: boolean): string | undefined =>
     scripts.find(
-      (script) => script.writes === writes && !isAside(script.name ?? "") && sameWork(script, task),
+      (script) =>
+        script.writes === writes &&
+        !isAside(script.name ?? "") &&
+        sameWork(script, task) &&
+        // Only its name tells what an unknown command does.
+        (!task.name || script.kind === task.kind || subjects(task).length > 0),
     )?.command;
   const command = task.name ? task.command : (twin(task.writes) ?? task.command);
   const fixes = task.writes && (step === "format" || step === "lint");

@@ -13,7 +13,19 @@ import {
 } from "./model.js";
 import { kindOfName, saysCheck, saysFix } from "./names.js";
 
-const PLACEHOLDER = /^echo\b[^&|;]*\bno tests?\b[^&|;]*((&&|;)\s*exit \d+)?$/i;
+/** What `npm init` writes, also with its exit status changed. */
+const PLACEHOLDER = /^echo\b[^&|;]*\bno tests? specified\b[^&|;]*((&&|;)\s*exit \d+)?$/i;
+
+/** Whether someone wrote something into the script, even if it only prints. */
+export function isWritten(source: Source, name: string): boolean {
+  const { lines = [], before = [] } = source.recipe(name) ?? {};
+  return before.length > 0 || lines.some((line) => line.trim() && !PLACEHOLDER.test(line.trim()));
+}
+
+/** Whether a formatter's command shows that it leaves the files alone. */
+function onlyChecks({ tool, writes, command: { program, args } }: Call): boolean {
+  return tool ? !writes : /^(exit|false)$/.test(program) || args.includes("--check");
+}
 
 /** The last step that any of the calls belongs to. A name chooses for a tool that does two jobs. */
 function kindOfCalls(calls: Call[], named?: Kind): Kind | undefined {
@@ -55,9 +67,7 @@ function asScript(task: Task, name: string, splittable: boolean): Task {
 
   // An unknown formatter is taken to write: as a `fix`, it is judged rightly either way.
   const unknown = calls.some((call) => !call.tool) && parts.some((part) => !part.name);
-  const checks =
-    saysCheck(name) ||
-    calls.some((call) => (call.tool && !call.writes) || call.command.args.includes("--check"));
+  const checks = saysCheck(name) || calls.some(onlyChecks);
   const writes = task.writes || (unknown && (saysFix(name) || (named === "format" && !checks)));
   return { ...(splittable ? task : whole), name, kind, writes };
 }

@@ -224,3 +224,44 @@ test("a commit is read, not the working tree", async () => {
 test("scripts of the wrong type are passed over", async () => {
   expect(await outline(withScripts({ test: 3, "//": ["note"], lint: "" }))).toEqual([]);
 });
+
+const STANDARD = ["format", "lint", "typecheck", "test"];
+
+test.each([
+  "true",
+  ":",
+  "echo ok",
+  "exit 0",
+  "exit 1",
+  "false",
+  "echo bad && exit 2",
+  "node check.js",
+])("%s runs under each standard name", async (body) => {
+  const scripts = withScripts(Object.fromEntries(STANDARD.map((name) => [name, body])));
+  const Makefile = STANDARD.map((name) => `${name}:\n\t@${body}\n`).join("");
+  const commands = async (files) => {
+    const { steps, missing } = await detectIn(files);
+    expect(missing).toEqual([]);
+    expect(steps.map((step) => step.name)).toEqual(STANDARD);
+    return steps.map(({ run, fix }) => run ?? fix);
+  };
+  expect(await commands(scripts)).toEqual([
+    "npm run format",
+    "npm run lint",
+    "npm run typecheck",
+    "npm test",
+  ]);
+  expect(await commands({ Makefile })).toEqual(STANDARD.map((name) => `make ${name}`));
+});
+
+test.each([
+  [{ test: "echo see test:unit", "test:unit": "jest" }, ["test: npm run test:unit"]],
+  [{ lint: "echo see lint:js", "lint:js": "node l.js" }, ["lint: npm run lint:js"]],
+  [{ lint: "eslint .", test: "eslint ." }, ["lint: npm test"]],
+  [{ lint: "node l.js", test: "npm run lint" }, ["lint: npm test"]],
+  [{ format: "exit 1" }, ["format: npm run format"]],
+  [{ typecheck: "node t.js --write" }, ["typecheck: npm run typecheck"]],
+  [{ lint: "verify", typecheck: "tsc --watch", hello: "echo hi" }, []],
+])("a standard name neither hides nor repeats work: %j", async (scripts, expected) => {
+  expect(await outline(withScripts(scripts))).toEqual(expected);
+});
