@@ -49,7 +49,12 @@ export function closingLines(verdict: Verdict, options: ClosingOptions): string[
   const ran = failed.length > 0 || checks.some(({ status }) => /passed|cancelled/.test(status));
   const succeeded = verdict.exitCode === 0;
   const tabled = !quiet && (succeeded ? ran : checks.length > 0);
-  const table = tabled ? ["", ...tableLines(checks.map(resultRow), style), ""] : [];
+  // A waiting check's own reason tells why it was due, not why it never started.
+  const unstarted = failed.length > 0 ? "an earlier step failed" : "";
+  const rows = checks.map((check) =>
+    resultRow(check.status === "pending" ? { ...check, reason: unstarted } : check),
+  );
+  const table = tabled ? ["", ...tableLines(rows, style), ""] : [];
   const notes = notesOf(verdict).map((text) => style.warn(text));
 
   if (!succeeded) {

@@ -19,7 +19,7 @@ test("a failure ends with the check, its cause, its log and the command to run",
   const checks = [
     check("format", "passed", { durationMs: 1200 }),
     check("型", "failed", { durationMs: 80, reason: "exited with 2", ...fault }),
-    check("test", "pending", { reason: "an earlier step failed" }),
+    check("test", "pending", { reason: "src/a.js changed" }),
   ];
   const verdict = { outcome: "failed", exitCode: 2, reason: "型 failed", next: "verify --only 型" };
   const logBase = () => join(process.cwd(), "..");

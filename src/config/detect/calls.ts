@@ -33,7 +33,9 @@ function roleOf({ program, args }: Peeled, tool: Tool | undefined): Call["role"]
     : "";
   if (
     GATE.test(program) ||
-    /^verify(-gate)?$|\.bin\/verify(-gate)?$|verify-gate\/bin\//.test(launched ?? "")
+    // `node verify` runs the project's own verify.js.
+    (program !== "node" && GATE.test(launched ?? "")) ||
+    /\.bin\/verify(-gate)?$|verify-gate\/bin\//.test(launched ?? "")
   ) {
     return "gate";
   }

@@ -1,7 +1,8 @@
 import type { Files } from "../../git/files.js";
 import type { StepConfig } from "../schema.js";
 import { makefile } from "./make.js";
-import { type Ecosystem, KINDS, type Kind, type Task, type Unit } from "./model.js";
+import { type Call, type Ecosystem, KINDS, type Kind, type Task, type Unit } from "./model.js";
+import { USUAL_NAMES } from "./names.js";
 import { packageScripts } from "./node/index.js";
 import { select } from "./select.js";
 import { toSteps } from "./steps.js";
@@ -32,23 +33,26 @@ async function addBuilds(units: Unit[], scripts: Task[]): Promise<void> {
   }
 }
 
+/** Whether the gate does some of the script's work already. */
+function overlaps({ calls }: Task, units: Unit[]): boolean {
+  // An unknown command that two scripts both spell out may well act on the script's name.
+  const same = (a: Call, b: Call): boolean => (a.tool ? a.key === b.key : a === b);
+  return units.some(({ task }) => task.calls.some((a) => calls.some((b) => same(a, b))));
+}
+
 /**
- * Fills each empty step with the script of that very name, whatever it holds. It comes last, so
- * that `"test": "echo see test:unit"` never takes the place of real tests.
+ * Fills each empty step with the script of its name, whatever that holds. It comes last, so that
+ * `"test": "echo see test:unit"` never takes the place of real tests.
  */
 function addStandard(units: Unit[], scripts: Task[]): void {
-  for (const task of scripts) {
-    const step = STANDARD.find((kind) => kind === task.name);
-    if (!step || task.unfit || units.some((unit) => unit.step === step)) continue;
-    const keys = task.calls.map((call) => call.key);
-    // One unknown command under several of these names may well tell them apart.
-    const opaque = task.calls.every((call) => !call.tool) && task.parts.every((part) => !part.name);
-    const repeats = units.some(
-      (other) =>
-        other.task.calls.some((call) => keys.includes(call.key)) &&
-        !(opaque && other.task.name === other.step && other.task.body === task.body),
-    );
-    if (!repeats) units.push({ task, step, prepare: false, afterBuild: false });
+  for (const step of STANDARD) {
+    if (units.some((unit) => unit.step === step)) continue;
+    const fit = scripts.filter(({ unfit }) => !unfit);
+    const task =
+      fit.find(({ name = "" }) => step !== "test" && USUAL_NAMES[step].test(name)) ??
+      fit.find(({ name }) => name === step);
+    if (task && !overlaps(task, units))
+      units.push({ task, step, prepare: false, afterBuild: false });
   }
 }
 

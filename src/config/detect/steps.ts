@@ -5,7 +5,9 @@ import { subjects } from "./select.js";
 
 function sameWork(a: Task, b: Task): boolean {
   const keys = (task: Task): string => task.calls.map((call) => call.key).join();
-  return keys(a) === keys(b);
+  // Only its script's name tells what an unknown command does.
+  const differ = a.name && b.name && a.kind !== b.kind && subjects(a).length === 0;
+  return keys(a) === keys(b) && !differ;
 }
 
 /** The script that mends what the task finds: one for the same files, else for the same tool. */
@@ -49,12 +51,7 @@ function checkOf(unit: Unit, scripts: Task[]): Omit<CheckConfig, "name"> {
   // A script that does just what a piece does keeps following the repository's edits.
   const twin = (writes: boolean): string | undefined =>
     scripts.find(
-      (script) =>
-        script.writes === writes &&
-        !isAside(script.name ?? "") &&
-        sameWork(script, task) &&
-        // Only its name tells what an unknown command does.
-        (!task.name || script.kind === task.kind || subjects(task).length > 0),
+      (script) => script.writes === writes && !isAside(script.name ?? "") && sameWork(script, task),
     )?.command;
   const command = task.name ? task.command : (twin(task.writes) ?? task.command);
   const fixes = task.writes && (step === "format" || step === "lint");

@@ -214,7 +214,7 @@ test("inputs and missing steps", async () => {
 });
 
 test("a commit is read, not the working tree", async () => {
-  const repo = tempRepo(withScripts({ lint: "xo" })).write({ "package.json": "{ broken" });
+  const repo = tempRepo(withScripts({ lint: "eslint ." })).write({ "package.json": "{ broken" });
   expect((await detect(openFiles(repo.dir, "HEAD"))).steps).toEqual([
     { name: "lint", run: "npm run lint" },
   ]);
@@ -259,9 +259,31 @@ test.each([
   [{ lint: "echo see lint:js", "lint:js": "node l.js" }, ["lint: npm run lint:js"]],
   [{ lint: "eslint .", test: "eslint ." }, ["lint: npm test"]],
   [{ lint: "node l.js", test: "npm run lint" }, ["lint: npm test"]],
+  [
+    { typecheck: "node a.js", test: "node a.js && node b.js" },
+    ["typecheck: npm run typecheck", "test: npm test"],
+  ],
+  [
+    { format: "node c.js", lint: "node c.js" },
+    ["format: [fix npm run format]", "lint: npm run lint"],
+  ],
+  [
+    { format: "echo fix", "format:check": "true", "type-check": "true" },
+    ["format: npm run format:check", "typecheck: npm run type-check"],
+  ],
+  [{ test: "node verify" }, ["test: npm test"]],
   [{ format: "exit 1" }, ["format: npm run format"]],
   [{ typecheck: "node t.js --write" }, ["typecheck: npm run typecheck"]],
   [{ lint: "verify", typecheck: "tsc --watch", hello: "echo hi" }, []],
 ])("a standard name neither hides nor repeats work: %j", async (scripts, expected) => {
   expect(await outline(withScripts(scripts))).toEqual(expected);
+});
+
+test.each([
+  ["^1.2.3", undefined],
+  ["^5.0.1", true],
+  ["latest", true],
+])("whether XO %s reads docs", async (xo, docs) => {
+  const { steps } = await detectIn(withScripts({ lint: "xo" }, { devDependencies: { xo } }));
+  expect(steps.map((step) => step.docs)).toEqual([docs]);
 });

@@ -12,6 +12,7 @@ const MARKDOWN_PLUGINS = [
   "eslint-plugin-mdx",
   "@antfu/eslint-config",
   "eslint-config-unjs",
+  "eslint-config-xo",
 ];
 
 /** The scripts of package.json. */
@@ -29,6 +30,7 @@ export async function packageScripts(files: Files): Promise<Source | undefined> 
   const lintsMarkdown = MARKDOWN_PLUGINS.some((name) =>
     textsOf(manifest.devDependencies).has(name),
   );
+  const hasOldXo = /^[~^]?[01]\./.test(textsOf(manifest.devDependencies).get("xo") ?? "");
 
   async function refine(call: Call): Promise<Call> {
     const { program, args } = call.command;
@@ -39,6 +41,8 @@ export async function packageScripts(files: Files): Promise<Source | undefined> 
       if (inner.tool) return refine(inner);
     }
     if (call.tool === "eslint" && lintsMarkdown) return { ...call, docs: true };
+    // Later versions of XO come with a Markdown plugin.
+    if (call.tool === "xo" && !hasOldXo) return { ...call, docs: true };
     return /^(tsc|tsgo|vue-tsc)$/.test(call.tool ?? "")
       ? { ...call, emits: await tscEmits(files, args) }
       : call;
