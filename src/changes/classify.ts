@@ -71,6 +71,7 @@ function byPath(original: string): Ruling {
   if (prose) return prose;
   if (isTest(path)) return ["test", "test or test data"];
   if (CONFIG.test(name)) return ["config", "tool configuration"];
+  if (IS_MARKUP.test(name)) return ["runtime", "prose outside the usual docs folders"];
   return ["runtime", "source or unknown file"];
 }
 

@@ -68,3 +68,10 @@ test("exclusions alone reach no further than the config's folder", () => {
   const paths = ["site/a.css", "site/a.js", "src/a.ts"];
   expect(paths.map((path) => classify(path).class)).toEqual(["docs", "runtime", "runtime"]);
 });
+
+test("Markdown in an unknown folder counts as runtime, and the reason says why", () => {
+  expect(byPath("rules/a.md")).toMatchObject({
+    class: "runtime",
+    reason: "prose outside the usual docs folders",
+  });
+});
