@@ -51,7 +51,9 @@ export function parseFlags<T extends Flags>(args: string[], options: T, most = 0
   return parsed;
 }
 
-export function gateOptions(values: Parsed<typeof GATE_FLAGS>["values"]): Options {
+export type GateValues = Parsed<typeof GATE_FLAGS>["values"];
+
+export function gateOptions(values: GateValues): Options {
   const { cwd, config, all, fresh, base, only, check, timeout, strict } = values;
   const keepGoing = values["keep-going"];
   const ifBusy = values["if-busy"] as Options["ifBusy"];

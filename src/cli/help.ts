@@ -6,6 +6,7 @@ Commands
   verify                    Run the gate on the working tree
   verify plan               Show what changed, what would run, and why
   verify status             Exit 0 if this content is already verified
+  verify hook pre-push      What .husky/pre-push calls, with git's arguments and input
 
 Flags
   --all                     Every check is due, whatever changed

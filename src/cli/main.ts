@@ -10,6 +10,7 @@ interface Command {
 
 /** Each command loads only its own code. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
+  hook: () => import("./commands/hook.js"),
   plan: () => import("./commands/plan.js"),
   status: () => import("./commands/status.js"),
 };

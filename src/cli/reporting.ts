@@ -1,15 +1,15 @@
+import type { Keeping } from "../doors/finish.js";
 import type { EventListener } from "../events.js";
+import type { Options } from "../options.js";
 import { createReporter } from "../report/index.js";
 import { renderProblem } from "../report/problem.js";
-import type { Transcript } from "../store/transcript.js";
-
-export interface ReportFlags {
-  json?: boolean | undefined;
-  quiet?: boolean | undefined;
-}
+import { Transcript } from "../store/transcript.js";
+import type { Verdict } from "../verdict.js";
+import { type GateValues, gateOptions } from "./arguments.js";
+import { printJson } from "./output.js";
 
 /** The listener that shows a run to people. Under `--json`, standard output is not theirs. */
-export function reporterFor({ json, quiet }: ReportFlags, transcript: Transcript): EventListener {
+function reporterFor({ json, quiet }: GateValues, transcript: Transcript): EventListener {
   const stream = json ? process.stderr : process.stdout;
   const logBase = (): string => transcript.store?.home ?? ".";
   const report = createReporter({ stream, quiet: quiet === true, logBase });
@@ -19,4 +19,18 @@ export function reporterFor({ json, quiet }: ReportFlags, transcript: Transcript
     const refused = event.kind === "finished" && event.verdict.outcome === "error" && !started;
     return refused ? renderProblem(event.verdict, process.stderr) : report(event);
   };
+}
+
+/** Runs a door with the flags, signals and reports of the command line. Returns the exit status. */
+export async function runDoor(
+  values: GateValues,
+  controller: AbortController,
+  door: (options: Options, keeping: Keeping) => Promise<Verdict>,
+): Promise<number> {
+  const transcript = new Transcript();
+  const onEvent = reporterFor(values, transcript);
+  const options = { ...gateOptions(values), signal: controller.signal, onEvent };
+  const verdict = await door(options, { transcript, roughChanges: !values.json });
+  if (values.json) printJson(verdict);
+  return verdict.exitCode;
 }

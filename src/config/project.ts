@@ -53,11 +53,19 @@ export function settingsOf(repo: Repository, found: FoundConfig | undefined, at 
 }
 
 export async function loadProject(repo: Repository, source: Source): Promise<Project> {
-  const found = await locateConfig(repo, source);
+  return projectOf(repo, await locateConfig(repo, source), source.commit);
+}
+
+/** The project of a config; without steps in it, they are detected in the commit or working tree. */
+export async function projectOf(
+  repo: Repository,
+  found: FoundConfig | undefined,
+  commit: string | undefined,
+): Promise<Project> {
   const assemble = (folder: string, steps: StepConfig[], missing: string[]): Project => {
     const settings = settingsOf(repo, found, folder);
     const checks = flattenSteps(steps, settings.configPath);
-    return { ...settings, files: openFiles(repo.root, source.commit), steps, checks, missing };
+    return { ...settings, files: openFiles(repo.root, commit), steps, checks, missing };
   };
   const configured = found?.config.steps;
   if (found && configured) {
@@ -70,7 +78,7 @@ export async function loadProject(repo: Repository, source: Source): Promise<Pro
     ? [found.folder]
     : foldersUpTo(repo.root, repo.cwd).map((dir) => gitPath(repo.root, dir));
   for (const folder of candidates.reverse()) {
-    const { steps, missing } = await detect(openFiles(repo.root, source.commit, folder));
+    const { steps, missing } = await detect(openFiles(repo.root, commit, folder));
     if (steps.length > 0) return assemble(folder, steps, missing);
   }
   throw noChecks(

@@ -1,0 +1,145 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { FoundConfig } from "../config/load.js";
+import { locateConfig, projectOf } from "../config/project.js";
+import { GateError } from "../errors.js";
+import { type Passage, passGate, type Target } from "../gate.js";
+import { peelAll, type Tip } from "../git/objects.js";
+import { findRepository, type Repository } from "../git/repository.js";
+import { globMatcher } from "../glob.js";
+import type { Options } from "../options.js";
+import { type Survey, surveyOf } from "../plan/survey.js";
+import { type Destination, findPushBase } from "../push/base.js";
+import { type PushedRef, shortName } from "../push/refs.js";
+import { wishesOf } from "../request.js";
+import type { Session } from "../session.js";
+import type { Verdict } from "../verdict.js";
+import { inSession, type Keeping } from "./finish.js";
+
+/** SSH servers drop an idle connection after some minutes, and git holds one open meanwhile. */
+const LONG_RUN_MS = 2 * 60_000;
+
+interface Push {
+  tip: Tip;
+  to: Destination;
+}
+
+/** Verifies the tip of each pushed ref, and stops at the first that does not pass. */
+export function verifyPush(
+  remote: string,
+  refs: readonly PushedRef[],
+  options: Options,
+  keeping: Keeping,
+): Promise<Verdict> {
+  return inSession(options, keeping, async (session) => {
+    const wishes = wishesOf(options, "push");
+    const repo = await findRepository(options.cwd ?? process.cwd());
+    const reason = "no code is being pushed";
+    let shown: Passage = {
+      conclusion: { outcome: "skipped", exitCode: 0, reason },
+      plan: undefined,
+    };
+    for (const push of await pushesOf(repo, remote, refs)) {
+      const found = await locateConfig(repo, { config: options.config, commit: push.tip.commit });
+      if (isSkipped(push.to.ref, found)) {
+        session.inform(`${shortName(push.to.ref)} is not checked: it is in push.skipRefs.`);
+        continue;
+      }
+      const passage = await passGate(commitTarget(repo, push, found), wishes, options, session);
+      if (passage.conclusion.exitCode !== 0) return refusal(passage, push);
+      if (weightOf(passage) >= weightOf(shown)) shown = passage;
+    }
+    adviseAfterLongRun(session);
+    return shown;
+  });
+}
+
+/** The refs that carry code, each with its commit. */
+async function pushesOf(
+  repo: Repository,
+  remote: string,
+  refs: readonly PushedRef[],
+): Promise<Push[]> {
+  const code = refs.filter(({ id, name }) => id && !name.startsWith("refs/notes/"));
+  if (code.length === 0) return [];
+  const ids = code.flatMap(({ id, remoteId }) => [id, remoteId]).filter((id) => id !== undefined);
+  const objects = await peelAll(repo.root, ids);
+  return code.flatMap(({ name, id = "", remoteId = "" }) => {
+    const [tip, theirs] = [objects.get(id), objects.get(remoteId)];
+    if (tip === "other") return [];
+    if (typeof tip !== "object") {
+      const message = `${name} cannot be verified: ${id} is not in this clone.`;
+      throw new GateError("usage", message, "npx verify doctor");
+    }
+    const known = typeof theirs === "object" ? theirs.commit : undefined;
+    return [{ tip, to: { remote, ref: name, tip: known } }];
+  });
+}
+
+function isSkipped(ref: string, found: FoundConfig | undefined): boolean {
+  const globs = found?.config.push?.skipRefs ?? ["gh-pages"];
+  const inFull = (glob: string): string[] => {
+    const [, not = "", name = ""] = /^(!?)(.*)$/s.exec(glob) ?? [];
+    return name.startsWith("refs/")
+      ? [glob]
+      : [`${not}refs/heads/${name}`, `${not}refs/tags/${name}`];
+  };
+  return globMatcher(globs.flatMap(inFull))(ref);
+}
+
+function subjectOf({ tip, to }: Push): string {
+  return `${shortName(to.ref)} (${tip.commit.slice(0, 7)})`;
+}
+
+function commitTarget(repo: Repository, push: Push, found: FoundConfig | undefined): Target {
+  const { commit, tree } = push.tip;
+  return {
+    survey: async () => {
+      const [project, base] = await Promise.all([
+        projectOf(repo, found, commit),
+        findPushBase(repo, commit, push.to, found?.config.base),
+      ]);
+      const content = { tree, edits: [] };
+      const subject = subjectOf(push);
+      return seenSparsely(
+        await surveyOf({ door: "push", subject, project, content, base, absent: [] }),
+      );
+    },
+    open: async (...args) => (await import("../push/site.js")).openPushSite(...args),
+  };
+}
+
+/** A sparse working tree and its receipts count for a push whose changes all lie inside it. */
+async function seenSparsely(survey: Survey): Promise<Survey> {
+  const { repo } = survey.project;
+  if (!survey.base.commit || !existsSync(join(repo.gitDir, "info", "sparse-checkout")))
+    return survey;
+  const { absent } = await (await import("../git/snapshot.js")).takeSnapshot(repo);
+  const hidden = new Set(absent);
+  return survey.differences.some(({ path }) => hidden.has(path)) ? survey : { ...survey, absent };
+}
+
+/** Of several refs that pass, the verdict tells of the one with the most to tell. */
+function weightOf({ plan }: Passage): number {
+  const weights: Record<string, number> = { cached: 1, passed: 2, uncovered: 3 };
+  const all = [...(plan?.results.values() ?? [])];
+  return Math.max(0, ...all.map(({ status }) => weights[status] ?? 0));
+}
+
+function refusal({ conclusion, plan }: Passage, push: Push): Passage {
+  const { outcome, reason, next } = conclusion;
+  const retry = outcome === "stale" || outcome === "deferred";
+  return {
+    plan,
+    conclusion: {
+      ...conclusion,
+      reason: `${subjectOf(push)} is refused: ${reason}`,
+      ...(next && { next: retry ? "Push again." : next }),
+    },
+  };
+}
+
+function adviseAfterLongRun(session: Session): void {
+  if (session.elapsedMs < LONG_RUN_MS) return;
+  session.inform("If the remote has hung up meanwhile, push again: that will be instant.");
+}
