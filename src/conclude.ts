@@ -76,6 +76,8 @@ export function concludePlan(plan: Plan, options: Options): Conclusion {
   const checks = [...plan.results.values()];
   const fault = checks.find(isFault);
   if (fault) return concludeFault(fault, options);
+  const unfinished = checks.find(({ status }) => status === "pending" || status === "cancelled");
+  if (unfinished) return concludeError(new Error(`${unfinished.name} was due and has no result`));
   const gaps = coverageGaps(plan);
   if (options.strict && gaps) {
     const next = 'Provide what is missing, or settle the checks with "steps" in the config.';
@@ -111,15 +113,17 @@ function concludeFault(check: CheckResult, options: Options): Conclusion {
   const { name, step, status, reason } = check;
   const next = again(options, "--only", name);
   if (status === "error") {
+    const mend =
+      check.exitCode === null ? "Correct its config" : "Install it or correct the command";
     const shown = check.evidence ? `: ${check.evidence}` : "";
     return {
       outcome: "error",
       exitCode: EXIT.unavailable,
       reason: `${name} ${reason}${shown}`,
-      next,
+      next: `${mend}, then run: ${next}`,
     };
   }
-  const what = status === "timeout" ? `${withLastOutput(check)} ${reason}` : `${name} ${reason}`;
+  const what = `${status === "timeout" ? withLastOutput(check) : name === step ? "it" : name} ${reason}`;
   return {
     outcome: "failed",
     exitCode: exitCodeOf(check),

@@ -22,3 +22,12 @@ export function globMatcher(globs: readonly string[], folder = ""): Matcher {
   const excluded = compile(unwanted);
   return (path) => included(path) && !excluded(path);
 }
+
+/** Whether one of the globs might match something inside the folder `path`. */
+export function reachesInto(globs: readonly string[], folder: string, path: string): boolean {
+  return globs.some((glob) => {
+    const { base, negated } = picomatch.scan(glob);
+    const fixed = posix.join("/", folder, base, "/");
+    return !negated && (fixed.startsWith(`/${path}/`) || `/${path}/`.startsWith(fixed));
+  });
+}

@@ -28,6 +28,10 @@ export interface CheckResult {
   name: string;
   step: string;
   command: string;
+  /** What may rewrite files if the command fails. */
+  fix?: string;
+  /** It runs at the same time as the other checks of its step. */
+  parallel?: boolean;
   status: CheckStatus;
   /** Why the check has this status, as a phrase: "exited with 2", "only docs changed". */
   reason: string;
@@ -92,6 +96,8 @@ export interface StatusReport extends Report {
   /** Present only when the status could not be told. */
   outcome?: Outcome;
   verified: boolean;
+  /** Only the checks named by `--only` were considered. */
+  partial: boolean;
 }
 
 /** Whether the check stops the run. */

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { Check } from "../config/checks.js";
 import type { Project } from "../config/project.js";
 import type { Difference } from "../git/content.js";
-import { globMatcher, type Matcher } from "../glob.js";
+import { globMatcher, type Matcher, reachesInto } from "../glob.js";
 import type { Change } from "../verdict.js";
 import { type Classified, pathClassifier } from "./classify.js";
 import { isManifest } from "./manifests.js";
@@ -27,7 +27,11 @@ export class Impact {
   async firstRead(check: Check, differences: readonly Difference[]): Promise<string | undefined> {
     if (check.paths) {
       const inScope = this.#scope(check, check.paths);
-      return differences.find(({ path }) => inScope(path))?.path;
+      const leadsIn = ({ path, from, to }: Difference): boolean =>
+        [from, to].some((entry) => entry && !entry.startsWith("100")) &&
+        reachesInto(check.paths ?? [], this.#project.folder, path);
+      // A submodule or a link is one path to git, and a whole folder to the globs.
+      return differences.find((it) => inScope(it.path) || leadsIn(it))?.path;
     }
     if (check.docs) return differences[0]?.path;
     // The guard searches the whole repository, so it runs only when the paths leave it open.

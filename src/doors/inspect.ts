@@ -1,6 +1,8 @@
 // The two commands that only look: they run no check and write nothing.
 import { again, concludeError, coverageGaps } from "../conclude.js";
+import type { Project } from "../config/project.js";
 import { findRepository } from "../git/repository.js";
+import { globMatcher } from "../glob.js";
 import { someOf } from "../listing.js";
 import type { Options } from "../options.js";
 import { makePlan, type Plan, pendingChecks, type Wishes } from "../plan/plan.js";
@@ -18,6 +20,17 @@ async function planOf(options: Options, override: Partial<Wishes>): Promise<Plan
   return makePlan(survey, wishes, options.signal ?? new AbortController().signal);
 }
 
+/** Globs that match nothing keep a check from ever being due, and are usually a slip. */
+async function idlePaths({ checks, files, folder }: Project): Promise<string[]> {
+  const narrowed = checks.filter(({ paths }) => paths);
+  const all = narrowed.length > 0 ? await files.list() : [];
+  return narrowed
+    .filter(({ paths = [] }) => !all.some(globMatcher(paths, folder)))
+    .map(
+      ({ name }) => `The paths of ${name} match no file. They are relative to the config's folder.`,
+    );
+}
+
 async function failure(error: unknown): Promise<Report & { outcome: Outcome }> {
   const facts = await factsOf(undefined, false);
   return { schema: 1, ...pasteable(concludeError(error)), ...facts, warnings: [] };
@@ -33,7 +46,7 @@ export async function inspectPlan(options: Options): Promise<PlanReport> {
     ]);
     const due = pendingChecks(plan).map(({ name }) => name);
     const reason = due.length > 0 ? `would run ${someOf(due)}` : "nothing would run";
-    const warnings = warningsOf(plan);
+    const warnings = [...warningsOf(plan), ...(await idlePaths(plan.survey.project))];
     return { schema: 1, exitCode: 0, reason, ...facts, warnings, contention: contention ?? [] };
   } catch (error) {
     return { ...(await failure(error)), contention: [] };
@@ -48,18 +61,26 @@ export async function inspectStatus(options: Options, exact = true): Promise<Sta
     const gaps = options.strict ? coverageGaps(plan) : undefined;
     const verified = lacking.length === 0 && !gaps;
     const anyDue = [...plan.results.values()].some(({ status }) => status === "cached");
-    const good = anyDue ? "every due check has passed on this content" : "no check is due";
+    const uncovered = [...plan.results.values()].some(({ status }) => status === "uncovered");
+    const good = [
+      anyDue ? "every due check has passed on this content" : "no check has to run",
+      plan.partial && "partial: only the checks named by --only were considered",
+      uncovered && coverageGaps(plan),
+    ]
+      .filter(Boolean)
+      .join("; ");
     const bad = lacking.length > 0 ? `not yet passed on this content: ${someOf(lacking)}` : gaps;
     return pasteable({
       schema: 1,
       exitCode: verified ? 0 : 1,
       verified,
+      partial: plan.partial,
       reason: bad ?? good,
       ...(lacking.length > 0 && { next: again(options, ...(options.all ? ["--all"] : [])) }),
       ...(await factsOf(plan, exact)),
       warnings: warningsOf(plan),
     });
   } catch (error) {
-    return { ...(await failure(error)), verified: false };
+    return { ...(await failure(error)), verified: false, partial: false };
   }
 }

@@ -30,7 +30,9 @@ export async function rawRecords(root: string, args: readonly string[]): Promise
 export function decodePath(raw: string): string {
   if (!/[\x80-\xff]/.test(raw)) return raw;
   const bytes = Buffer.from(raw, "latin1");
-  return isUtf8(bytes) ? bytes.toString() : raw;
+  if (isUtf8(bytes)) return bytes.toString();
+  // Private-use characters, since "é" would also be the reading of a valid name.
+  return raw.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(0xf700 + byte.charCodeAt(0)));
 }
 
 async function diffTrees(root: string, from: string, to: string): Promise<Difference[]> {

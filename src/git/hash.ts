@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { fstatSync, lstatSync, readlinkSync, type Stats } from "node:fs";
 import type { Entry } from "./content.js";
 import { GitError, git, tryGit } from "./git.js";
 import type { Repository } from "./repository.js";
@@ -43,7 +43,13 @@ export async function hashPaths(repo: Repository, paths: readonly Unhashed[]): P
 }
 
 async function hashOnce(repo: Repository, paths: readonly Unhashed[]): Promise<Entry[]> {
-  const found = paths.map((path) => ({ ...path, stat: statOf(repo, path.raw) }));
+  // With `verify > out.log`, that untracked file is our own output and no check's input.
+  const outputs = [1, 2].map((fd) => fstatSync(fd)).filter((stat) => stat.isFile());
+  const found = paths.map((path) => {
+    const stat = statOf(repo, path.raw);
+    const isOutput = outputs.some(({ dev, ino }) => dev === stat?.dev && ino === stat.ino);
+    return { ...path, stat: isOutput && !path.mode ? undefined : stat };
+  });
   const files = found.filter(({ stat }) => stat?.isFile());
   const ids = await hashFiles(repo, files);
   const inDoubt = files.some(({ mode, stat }) => (mode ?? "100644") !== modeOnDisk(stat));

@@ -78,8 +78,12 @@ export async function makePlan(survey: Survey, wishes: Wishes, signal: AbortSign
     const needed = last && check.prepare && check.stage < last.stage && !left.has(check);
     const standing =
       needed && own.status !== "pending" ? await able(check, due(`prepares ${last.name}`)) : own;
-    const { name, step, command } = check;
-    results.set(check, { name, step, command, ...standing, exitCode: null, durationMs: 0 });
+    results.set(check, {
+      ...identityOf(check, project.checks),
+      ...standing,
+      exitCode: null,
+      durationMs: 0,
+    });
   }
   const partial = only !== undefined || left.size > 0;
   return { survey, results, partial, everything, base, receipts };
@@ -98,4 +102,13 @@ async function byChange({ impact, differences }: Survey, check: Check): Promise<
   if (path !== undefined) return due(`${path} changed`);
   if (differences.length === 0) return skipped("nothing changed");
   return skipped(check.paths ? "none of its paths changed" : "only docs changed");
+}
+
+function identityOf(
+  check: Check,
+  all: readonly Check[],
+): Pick<CheckResult, "name" | "step" | "command" | "fix" | "parallel"> {
+  const { name, step, command, fix, stage } = check;
+  const parallel = all.some((other) => other !== check && other.stage === stage);
+  return { name, step, command, ...(fix && { fix }), ...(parallel && { parallel }) };
 }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Check } from "../config/checks.js";
 import type { Project } from "../config/project.js";
 import { digest } from "../digest.js";
-import { checkEnvironment, usesBase } from "../run/environment.js";
-import { installDigest } from "./toolchain.js";
+import { checkEnvironment, nameMatcher, usesBase } from "../run/environment.js";
+import { emptySubmodules, installDigest } from "./toolchain.js";
 
 /** All that a result depends on besides the content and the check's definition, as digests. */
 export interface Conditions {
@@ -29,37 +29,82 @@ export interface Situation {
 /** A name for what the check is. An earlier `prepare` check is part of that. */
 export function definitionOf(project: Project, check: Check): string {
   const { env, stripEnv, classify } = project.config;
-  const needs = project.checks.filter(({ prepare, stage }) => prepare && stage < check.stage);
-  return digest([project.folder, [...needs, check], env, stripEnv, classify]).slice(0, 16);
+  return digest([project.folder, withPreparers(project, check), env, stripEnv, classify]).slice(
+    0,
+    16,
+  );
+}
+
+function withPreparers({ checks }: Project, check: Check): Check[] {
+  return [...checks.filter(({ prepare, stage }) => prepare && stage < check.stage), check];
 }
 
 /** The conditions as they are now. Undefined if an input cannot be told. */
 export async function conditionsOf(
   check: Check,
-  { project, base, absent, signal }: Situation,
+  situation: Situation,
 ): Promise<Conditions | undefined> {
+  const { repo, dir, config } = situation.project;
+  // What a build depends on reaches the checks that use its output.
+  const involved = withPreparers(situation.project, check);
+  const inputs = await Promise.all(involved.map((one) => inputsOf(one, situation)));
+  if (inputs.some(({ outputs }) => outputs.includes(undefined))) return undefined;
+  const carry = config.push?.carry;
+  const carried = carry ? await (await import("./inputs.js")).hashFiles(dir, carry) : [];
+  const installs = involved.map((one) => installDigest(repo.root, folderOf(one, dir), one.command));
+  const empty = emptySubmodules(repo.root);
+  return {
+    shared: digest([
+      repo.commonDir,
+      process.platform,
+      process.arch,
+      process.version,
+      empty,
+      inputs,
+    ]),
+    local: digest([installs, situation.absent]),
+    checkout: digest([config.push?.setup, [...carried]]),
+    files: new Map(inputs.at(-1)?.files),
+  };
+}
+
+interface Inputs {
+  variables: [name: string, value: string | undefined][];
+  files: [path: string, hash: string][];
+  outputs: (string | undefined)[];
+  base: string | null;
+}
+
+async function inputsOf(check: Check, { project, base, signal }: Situation): Promise<Inputs> {
   const { repo, dir, config } = project;
   const { env: names = [], files: globs = [], commands = [] } = check.inputs ?? {};
-  const carry = config.push?.carry ?? [];
-  const inputs =
-    globs.length + commands.length + carry.length > 0 ? await import("./inputs.js") : undefined;
-  const place = { root: repo.root, dir, inherited: process.env };
-  const env =
-    names.length + commands.length > 0 ? checkEnvironment(check, config, place, base) : {};
-  // A pushed commit may have a folder that the working tree lacks.
-  const cwd = existsSync(join(dir, check.cwd)) ? join(dir, check.cwd) : dir;
-  const [files = new Map(), carried = [], ...outputs] = await Promise.all([
-    inputs?.hashFiles(dir, globs),
-    inputs?.hashFiles(dir, carry),
-    ...commands.map((line) => inputs?.hashOutput(line, cwd, env, signal)),
-  ]);
-  if (outputs.includes(undefined)) return undefined;
-  const toolchain = [repo.commonDir, process.platform, process.arch, process.version];
-  const values = names.map((name) => env[name]);
-  return {
-    shared: digest([toolchain, values, [...files], outputs, usesBase(check) && base]),
-    local: digest([installDigest(repo.root, cwd), absent]),
-    checkout: digest([config.push?.setup, [...carried]]),
-    files,
+  const inputs: Inputs = {
+    variables: [],
+    files: [],
+    outputs: [],
+    base: usesBase(check) ? base : null,
   };
+  if (!check.inputs) return inputs;
+  const env = checkEnvironment(
+    check,
+    config,
+    { root: repo.root, dir, inherited: process.env },
+    base,
+  );
+  const isNamed = nameMatcher(names);
+  inputs.variables = Object.entries(env)
+    .filter(([name]) => isNamed(name))
+    .sort();
+  if (globs.length + commands.length === 0) return inputs;
+  const { hashFiles, hashOutput } = await import("./inputs.js");
+  const [files, ...outputs] = await Promise.all([
+    hashFiles(dir, globs),
+    ...commands.map((line) => hashOutput(line, folderOf(check, dir), env, signal)),
+  ]);
+  return { ...inputs, files: [...files], outputs };
+}
+
+/** A pushed commit may have a folder that the working tree lacks. */
+function folderOf(check: Check, dir: string): string {
+  return existsSync(join(dir, check.cwd)) ? join(dir, check.cwd) : dir;
 }

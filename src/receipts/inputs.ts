@@ -9,7 +9,9 @@ export async function matchFiles(dir: string, globs: readonly string[] = []): Pr
   if (globs.length === 0) return [];
   const { glob } = await import("tinyglobby");
   const ignore = ["**/.git/**", `${STORE_NAME}/**`];
-  return (await glob([...globs], { cwd: dir, dot: true, ignore })).sort();
+  // As in every other list of globs, a leading slash is the config's folder.
+  const relative = globs.map((it) => it.replace(/^(!?)\/+/, "$1"));
+  return (await glob(relative, { cwd: dir, dot: true, ignore })).sort();
 }
 
 /** Each matched file's path, with a hash of its bytes. */

@@ -3,7 +3,6 @@ import type { Check } from "../config/checks.js";
 import type { Config } from "../config/schema.js";
 import { foldersUpTo } from "../folders.js";
 import { LOCAL_GIT_VARIABLES } from "../git/environment.js";
-import { globMatcher } from "../glob.js";
 
 /** A test must not spend money, or pass, because of a key that happens to be in someone's shell. */
 const PROVIDER_KEYS = [
@@ -23,6 +22,13 @@ export function isCI(): boolean {
 
 export function usesBase({ run, fix, inputs }: Check): boolean {
   return [run, fix, ...(inputs?.env ?? [])].some((text) => /\bVERIFY_BASE\b/.test(text ?? ""));
+}
+
+/** Matches the names of variables, where `*` stands for any text. */
+export function nameMatcher(globs: readonly string[]): (name: string) => boolean {
+  const sources = globs.map((glob) => glob.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
+  const pattern = new RegExp(`^(${sources.join("|")})$`, process.platform === "win32" ? "i" : "");
+  return (name) => pattern.test(name);
 }
 
 /** Windows spells it "Path", and a copy of the environment is no longer blind to case. */
@@ -57,7 +63,7 @@ export function checkEnvironment(
   place: Place,
   base: string | null,
 ): NodeJS.ProcessEnv {
-  const stripped = globMatcher([...(config.stripEnv ?? PROVIDER_KEYS), ...OWN_VARIABLES]);
+  const stripped = nameMatcher([...(config.stripEnv ?? PROVIDER_KEYS), ...OWN_VARIABLES]);
   const kept = Object.entries(place.inherited).filter(([name]) => !stripped(name));
   const env = {
     CI: "true",

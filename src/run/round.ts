@@ -1,12 +1,13 @@
 import type { Check } from "../config/checks.js";
 import type { Difference } from "../git/content.js";
-import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
+import type { Snapshot } from "../git/snapshot.js";
 import { someOf } from "../listing.js";
 import { type Plan, pendingChecks } from "../plan/plan.js";
 import type { Conditions } from "../receipts/conditions.js";
 import type { Session } from "../session.js";
 import { type CheckResult, isFault } from "../verdict.js";
 import { type Launch, runCheck, runOnce } from "./check.js";
+import { Drift, existedBefore } from "./drift.js";
 import { checkEnvironment } from "./environment.js";
 import type { Site } from "./site.js";
 import type { Supervisor } from "./supervisor.js";
@@ -32,7 +33,7 @@ export class Round {
   readonly #session: Session;
   readonly #supervisor: Supervisor;
   readonly #rules: Rules;
-  #latest: Snapshot;
+  readonly #drift: Drift;
 
   constructor(plan: Plan, site: Site, session: Session, supervisor: Supervisor, rules: Rules) {
     this.#plan = plan;
@@ -40,36 +41,38 @@ export class Round {
     this.#session = session;
     this.#supervisor = supervisor;
     this.#rules = rules;
-    this.#latest = site.start;
+    this.#drift = new Drift(plan.survey, site);
   }
 
   async run(): Promise<Ending> {
+    let faulty = false;
     for (const batch of batches(pendingChecks(this.#plan))) {
-      if (this.#session.stop) break;
-      const ending = (await this.#drift(batch)) ?? (await this.#runBatch(batch));
+      if (this.#session.stop || (faulty && !this.#rules.keepGoing)) break;
+      const ending = (await this.#movedBefore(batch)) ?? (await this.#runBatch(batch));
+      // A failure on the right content tells more than that the content moved after it.
+      if (ending.kind === "stale" && faulty) break;
       if (ending.kind !== "done") return ending;
-      if (!this.#rules.keepGoing && batch.some((check) => isFault(this.#result(check)))) break;
+      faulty ||= batch.some((check) => isFault(this.#result(check)));
     }
-    await this.#warnOfNewFiles();
+    await this.#warnOfChanges();
     return DONE;
   }
 
   /** What an earlier check did not read may have changed, and these checks may read it. */
-  async #drift(batch: readonly Check[]): Promise<Ending | undefined> {
-    const { compare, impact } = this.#plan.survey;
-    const moved = await compare(this.#site.start, this.#latest);
+  async #movedBefore(batch: readonly Check[]): Promise<Ending | undefined> {
+    const moved = await this.#drift.sinceStart();
     for (const check of batch) {
-      const path = await impact.firstRead(check, moved.filter(existedBefore));
+      const path = await this.#drift.edited(check, this.#site.start);
       if (path !== undefined) return { kind: "stale", check: check.name, path };
       // A file that the pushed commit lacks could be what makes the check pass.
-      const tainted = this.#site.kind === "borrowed" && (await impact.firstRead(check, moved));
-      if (tainted) return { kind: "restart" };
+      if (this.#site.kind !== "borrowed") continue;
+      if (await this.#plan.survey.impact.firstRead(check, moved)) return { kind: "restart" };
     }
     return undefined;
   }
 
   async #runBatch(batch: readonly Check[]): Promise<Ending> {
-    const before = this.#latest;
+    const before = this.#drift.latest;
     const siblings = new AbortController();
     const signal = AbortSignal.any([this.#session.signal, siblings.signal]);
     const settled = await Promise.allSettled(
@@ -100,17 +103,21 @@ export class Round {
     const result = await runCheck(check, launch);
     if (isFault(result)) {
       if (!this.#rules.keepGoing) siblings.abort();
-      await receipts.revoke(check, this.#site.kind === "checkout" ? survey.content : before);
+      await this.#revoke(check, before);
     }
     if (result.status !== "passed" && result.status !== "failed")
       return this.#settle(check, result);
 
-    const [during, later] = await Promise.all([this.#since(before), receipts.conditions(check)]);
-    if (!check.run && during.length > 0) return this.#afterRewrite(check, result, during);
-    const edited = await survey.impact.firstRead(check, during.filter(existedBefore));
-    const path = (await this.#ofStart(check)) ?? changedInput(conditions, later);
+    const [now, later] = await Promise.all([this.#drift.look(), receipts.conditions(check)]);
+    const rewritten = check.run ? [] : await survey.compare(before, now);
+    if (rewritten.length > 0) return this.#afterRewrite(check, result, rewritten);
+    const path =
+      (await this.#drift.edited(check, this.#site.start, now)) ?? changedInput(conditions, later);
     if (path !== undefined) return this.#afterEdit(check, result, path);
-    const steady = edited === undefined && later?.local === conditions?.local;
+    const steady =
+      later?.shared === conditions?.shared &&
+      later?.local === conditions?.local &&
+      (await this.#drift.edited(check, before, now)) === undefined;
     if (result.status === "passed" && conditions && steady && this.#isPrepared(check)) {
       // What earlier checks leave in a private checkout follows from the commit.
       const inCheckout = this.#site.kind === "checkout";
@@ -136,7 +143,7 @@ export class Round {
   }
 
   async #rewrote(check: Check, result: CheckResult, paths: string[]): Promise<Ending> {
-    await this.#plan.receipts.revoke(check, this.#plan.survey.content);
+    await this.#revoke(check, this.#site.start);
     const reason = `rewrote ${someOf(paths)}`;
     return this.#settle(check, { ...result, status: "failed", reason, cause: "product" });
   }
@@ -146,9 +153,9 @@ export class Round {
     for (const check of batch) {
       const fixable = check.run && check.fix && this.#result(check).status === "failed";
       if (!fixable || this.#session.stop || !this.#rules.mayFix(check)) continue;
-      const before = this.#latest;
+      const before = this.#drift.latest;
       await runOnce(check, this.#launch(check, this.#session.signal, [check]), "fix");
-      const rewritten = await this.#since(before);
+      const rewritten = await this.#plan.survey.compare(before, await this.#drift.look());
       if (rewritten.length > 0) return this.#fixed(check, rewritten);
     }
     return DONE;
@@ -161,26 +168,20 @@ export class Round {
     return { kind: "restart" };
   }
 
-  async #since(before: Snapshot): Promise<Difference[]> {
-    const now = await takeSnapshot(this.#site.repo);
-    this.#latest = now;
-    return this.#plan.survey.compare(before, now);
+  /** Earlier checks may have added files, so the content that failed has two descriptions. */
+  async #revoke(check: Check, ranOn: Snapshot): Promise<void> {
+    const { receipts, survey } = this.#plan;
+    for (const content of new Set([survey.content, ranOn])) await receipts.revoke(check, content);
   }
 
-  /** A file of the run's starting content that the check reads and that is no longer the same. */
-  async #ofStart(check: Check): Promise<string | undefined> {
-    const { compare, impact } = this.#plan.survey;
-    const moved = await compare(this.#site.start, this.#latest);
-    return impact.firstRead(check, moved.filter(existedBefore));
-  }
-
-  async #warnOfNewFiles(): Promise<void> {
+  async #warnOfChanges(): Promise<void> {
     if (this.#site.kind === "checkout") return;
-    const moved = await this.#plan.survey.compare(this.#site.start, this.#latest);
-    const paths = moved.filter((it) => !existedBefore(it)).map(({ path }) => path);
+    const moved = await this.#drift.sinceStart();
+    const paths = moved.map(({ path }) => path).filter((path) => !this.#session.fixed.has(path));
     if (paths.length === 0) return;
+    const what = moved.some(existedBefore) ? "Files changed" : "New files appeared";
     const advice = "If a check writes them, add them to .gitignore.";
-    this.#session.warn(`New files appeared and are not verified: ${someOf(paths)}. ${advice}`);
+    this.#session.warn(`${what} during the run and are not verified: ${someOf(paths)}. ${advice}`);
   }
 
   /** A pass on the output of a build that failed or was left out says nothing about the content. */
@@ -207,14 +208,10 @@ export class Round {
   }
 
   #settle(check: Check, result: CheckResult): Ending {
-    this.#plan.results.set(check, result);
+    this.#plan.results.set(check, { ...this.#result(check), ...result });
     this.#session.emit({ kind: "checked", check: result });
     return DONE;
   }
-}
-
-function existedBefore({ from }: Difference): boolean {
-  return from !== null;
 }
 
 function changedInput(before?: Conditions, after?: Conditions): string | undefined {

@@ -15,7 +15,7 @@ export function isCrowded(store: Store): boolean {
   return store.list(RUNS).length > MOST_RUNS;
 }
 
-/** Keeps the store under 100 MB, apart from the given run, whose logs stay whole. */
+/** Keeps the store under 100 MB, apart from the given run, whose logs and receipts stay whole. */
 export function prune(store: Store, run: string): void {
   const runs = store.list(RUNS).filter((name) => name !== run);
   const runSize = (name: string): number =>
@@ -25,7 +25,9 @@ export function prune(store: Store, run: string): void {
     store.remove(`${RUNS}/${name}`);
   }
   const receiptSize = (name: string): number => sizeOf(store, RECEIPTS, name);
-  for (const name of beyond(store.list(RECEIPTS), MOST_RECEIPTS, RECEIPTS_BYTES, receiptSize)) {
+  // Names begin with the time. The run's own receipts stay, however large its change.
+  const older = store.list(RECEIPTS).filter((name) => name < run);
+  for (const name of beyond(older, MOST_RECEIPTS, RECEIPTS_BYTES, receiptSize)) {
     // A note that voids another worktree's receipt must last as long as that receipt might.
     if (!name.endsWith(".void")) store.remove(`${RECEIPTS}/${name}`);
   }

@@ -1,7 +1,7 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Files } from "../../git/files.js";
 import { grep } from "../../git/grep.js";
-import { survey } from "../../git/survey.js";
+import { reachOf } from "../../git/reach.js";
 import { anyOf, DOC_FOLDERS, DOC_NAMES, isTest, MARKUP, MEDIA } from "../vocabulary.js";
 import { BUILD_FILES, type Evidence, readBuildFile } from "./build-files.js";
 import { CodeReader, TELLING_LINES } from "./code.js";
@@ -45,7 +45,7 @@ function counts(original: string): boolean {
 
 /** What each file of the content says about docs. Files that say nothing are left out. */
 export async function collectEvidence(files: Files): Promise<[path: string, Evidence][]> {
-  const { links, sources } = await survey(files);
+  const { links, sources } = await reachOf(files);
   const spec = (magic: string) => (glob: string) => `:(${magic},glob,icase)**/${glob}`;
   const code = [...PASSIVE, ...BUILD_FILES].map(spec("exclude"));
   const build = [...BUILD_FILES.map(spec("top")), ...PASSIVE.map(spec("exclude"))];

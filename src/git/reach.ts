@@ -4,7 +4,7 @@ import type { Files } from "./files.js";
 import { git, gitBytes, records } from "./git.js";
 
 /** What a search of the content needs to know, and `git grep` does not tell. */
-export interface Survey {
+export interface Reach {
   /** Symbolic links, which grep passes over, each with its target. */
   links: [path: string, target: string][];
   /** The `source` arguments with which greps, between them, reach every file. */
@@ -13,7 +13,7 @@ export interface Survey {
 
 const LINK = /^(?:\S )?120000 (?:blob )?([0-9a-f]+)[^\t]*\t(.*)$/s;
 
-export async function survey({ root, commit }: Files): Promise<Survey> {
+export async function reachOf({ root, commit }: Files): Promise<Reach> {
   if (commit) {
     const entries = records(await git(root, ["ls-tree", "-r", "-z", commit]));
     return { links: await storedLinks(root, entries), sources: [[commit]] };
@@ -32,7 +32,7 @@ export async function survey({ root, commit }: Files): Promise<Survey> {
   return { links: [...(await storedLinks(root, entries)), ...newLinks(root, entries)], sources };
 }
 
-async function storedLinks(root: string, entries: string[]): Promise<Survey["links"]> {
+async function storedLinks(root: string, entries: string[]): Promise<Reach["links"]> {
   const found = entries.map((entry) => LINK.exec(entry)).filter((match) => match !== null);
   if (found.length === 0) return [];
   const ids = found.map((match) => `${match[1]}\n`).join("");
@@ -48,8 +48,8 @@ async function storedLinks(root: string, entries: string[]): Promise<Survey["lin
 }
 
 /** The links among untracked (`?`) and modified (`C`) files, which the index does not describe. */
-function newLinks(root: string, entries: string[]): Survey["links"] {
-  const links: Survey["links"] = [];
+function newLinks(root: string, entries: string[]): Reach["links"] {
+  const links: Reach["links"] = [];
   for (const entry of entries) {
     if (entry[0] !== "?" && entry[0] !== "C") continue;
     const path = entry.slice(entry[0] === "?" ? 2 : entry.indexOf("\t") + 1);
