@@ -10,6 +10,9 @@ const ECHO_MS = 200;
 export function watchSignals(): AbortController {
   const controller = new AbortController();
   const live = (): Promise<typeof import("../run/live.js")> => import("../run/live.js");
+  controller.signal.addEventListener("abort", () => {
+    void live().then(({ exitIfStuck }) => exitIfStuck(controller.signal.reason));
+  });
   let firstAt = 0;
   const onSignal = (name: NodeJS.Signals): void => {
     if (!controller.signal.aborted) {
@@ -23,7 +26,14 @@ export function watchSignals(): AbortController {
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(name, onSignal);
   if (process.platform !== "win32") {
     process.on("SIGQUIT", onSignal);
-    process.on("SIGTSTP", () => void live().then(({ suspendAll }) => suspendAll()));
+    let paused = false;
+    process.on("SIGCONT", () => {
+      paused = false;
+    });
+    process.on("SIGTSTP", () => {
+      paused = true;
+      void live().then(({ suspendAll }) => suspendAll(() => paused));
+    });
   }
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", ({ code }: NodeJS.ErrnoException) =>

@@ -1,33 +1,79 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { now } from "../run/clock.js";
 import { processTable } from "../system/index.js";
-import { ancestorsOf, type ProcessInfo, withDescendants } from "../system/process.js";
+import { ancestorsOf, identity, type ProcessInfo } from "../system/process.js";
 import type { Contender } from "../verdict.js";
+import { Load, PEEK_GAP_MS, PEEKS } from "./load.js";
+import { type Scene, type Suspect, sceneOf, type Viewer } from "./scene.js";
 
-const SAMPLE_MS = 300;
-const BUSY_SHARE = 0.1;
+/** Work that was busy still counts during a pause this long, such as that between two test files. */
+const LINGER_MS = 1000;
 
-function cpuMs(table: readonly ProcessInfo[], pid: number): number {
-  const tree = withDescendants(
-    table,
-    table.filter((row) => row.pid === pid),
-  );
-  return [...tree].reduce((sum, { cpu }) => sum + ("totalMs" in cpu ? cpu.totalMs : 0), 0);
+function keyOf({ head, watchdog }: Suspect): string {
+  return identity(watchdog ?? head);
 }
 
-/** The heavy work that others are doing now. Undefined where there is no process list. */
-export async function lookAround(patterns: readonly string[]): Promise<Contender[] | undefined> {
-  const first = await processTable();
-  if (!first) return undefined;
-  const ours = new Set([process.pid, ...ancestorsOf(first, process.pid).map(({ pid }) => pid)]);
-  const matches = first
-    .map(({ pid, argv }) => ({ pid, command: argv().join(" ") }))
-    .filter(
-      ({ pid, command }) => !ours.has(pid) && patterns.some((it) => RegExp(it).test(command)),
-    );
-  if (matches.length === 0) return [];
-  await delay(SAMPLE_MS);
-  const second = (await processTable()) ?? [];
-  return matches.filter(
-    ({ pid }) => cpuMs(second, pid) - cpuMs(first, pid) >= SAMPLE_MS * BUSY_SHARE,
-  );
+/** Looks for the heavy work of others, once or again and again. It only reads. */
+export class Lookout {
+  readonly #viewer: Viewer;
+  readonly #busyAt = new Map<string, number>();
+  /** Those of the last sample. */
+  #loads = new Map<string, Load>();
+
+  constructor(patterns: readonly string[], watchdog?: number) {
+    this.#viewer = { pid: process.pid, watchdog, patterns: patterns.map((it) => new RegExp(it)) };
+  }
+
+  /** Who goes first now. Undefined where there is no process list. */
+  async look(): Promise<Contender[] | undefined> {
+    const scene = await this.#sample();
+    if (!scene) return undefined;
+    const busy = new Set(scene.suspects.filter((it) => this.#contends(it)).map(({ head }) => head));
+    const isTopmost = ({ pid }: ProcessInfo): boolean =>
+      !ancestorsOf(scene.table, pid).some((row) => busy.has(row));
+    const heads = new Set([...busy, ...scene.ahead].filter(isTopmost));
+    return [...heads].map(({ pid, argv }) => ({ pid, command: argv().join(" ") }));
+  }
+
+  /** Whether no gate has come before us since the last look. It takes no sample. */
+  async isStillFirst(): Promise<boolean> {
+    const scene = await this.#peek();
+    if (!scene) return true;
+    const gates = scene.suspects.filter(({ watchdog }) => watchdog);
+    return scene.ahead.length === 0 && gates.every((gate) => this.#loads.get(keyOf(gate))?.idle);
+  }
+
+  async #peek(): Promise<Scene | undefined> {
+    const table = await processTable();
+    return table && sceneOf(table, this.#viewer);
+  }
+
+  /** Measures the suspects for as long as there is a doubt about one. Returns the last scene. */
+  async #sample(): Promise<Scene | undefined> {
+    this.#loads = new Map();
+    for (let peek = 1; ; peek++) {
+      const scene = await this.#peek();
+      const loads = (scene?.suspects ?? []).map((suspect) => {
+        const load = this.#loads.get(keyOf(suspect)) ?? new Load();
+        this.#loads.set(keyOf(suspect), load);
+        load.add(suspect.tree);
+        return load;
+      });
+      if (peek === PEEKS || loads.every(({ busy }) => busy)) return scene;
+      await delay(PEEK_GAP_MS);
+    }
+  }
+
+  #contends(suspect: Suspect): boolean {
+    const key = keyOf(suspect);
+    const load = this.#loads.get(key);
+    // A gate that began to run during the sample has had no time to show its load.
+    if (load?.busy || (suspect.watchdog && !load?.idle)) this.#busyAt.set(key, now());
+    return now() - (this.#busyAt.get(key) ?? Number.NEGATIVE_INFINITY) < LINGER_MS;
+  }
+}
+
+/** Whom a gate that started now would wait for. Undefined where there is no process list. */
+export function lookAround(patterns: readonly string[]): Promise<Contender[] | undefined> {
+  return new Lookout(patterns).look();
 }

@@ -1,29 +1,83 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { toMilliseconds } from "../config/duration.js";
 import type { Config } from "../config/schema.js";
 import type { Options } from "../options.js";
 import { now } from "../run/clock.js";
+import { RUNNING, WAITING, type Watchdog } from "../run/watchdog.js";
 import type { Session } from "../session.js";
-import { lookAround } from "./look.js";
+import type { Contender } from "../verdict.js";
+import { Lookout } from "./look.js";
 
 export type Turn = "free" | "waited" | "deferred";
 
+const POLL_MS = 200;
+
 /** Looks for other heavy work, and waits, defers or goes on as the user chose. */
-export async function takeTurn(
+export async function awaitTurn(
   { busy }: Config,
   options: Options,
   session: Session,
+  watchdog: Watchdog | undefined,
 ): Promise<Turn> {
   const action = options.ifBusy ?? busy?.action ?? "wait";
-  const maxWaitMs = toMilliseconds(busy?.maxWait ?? "2m");
-  const deadline = now() + maxWaitMs;
-  let turn: Turn = "free";
-  while (!session.stop && now() < deadline) {
-    const contention = await lookAround(busy?.patterns ?? []);
-    if (!contention?.length) break;
-    session.contention = contention;
-    if (action !== "wait") return action === "defer" ? "deferred" : "free";
-    if (turn === "free") session.emit({ kind: "waiting", contention, maxWaitMs });
-    turn = "waited";
+  const lookout = new Lookout(busy?.patterns ?? [], watchdog?.pid);
+  await watchdog?.show(action === "run" ? RUNNING : WAITING);
+  if (action === "run") {
+    // The look only fills in the verdict, so one is enough for a push of many refs.
+    if (!session.worked) await lookAndNote(lookout, session);
+    return "free";
   }
-  return turn;
+
+  const maxWait = busy?.maxWait ?? "2m";
+  const maxWaitMs = toMilliseconds(maxWait);
+  const deadline = now() + maxWaitMs;
+  let awaited = "";
+  while (!session.stop) {
+    const contention = await lookAndNote(lookout, session);
+    if (contention.length === 0) {
+      if (await claim(lookout, watchdog)) break;
+    } else if (action === "defer") return "deferred";
+    else if (pidsOf(contention) !== awaited) {
+      awaited = pidsOf(contention);
+      session.emit({ kind: "waiting", contention, maxWaitMs });
+    }
+    if (now() >= deadline) {
+      session.warn(`The machine is still busy after ${maxWait}, so the checks run anyway.`);
+      break;
+    }
+    const pause = Math.min(POLL_MS, deadline - now());
+    await delay(pause, undefined, { signal: session.signal }).catch(() => {});
+  }
+  return awaited && !session.stop ? "waited" : "free";
+}
+
+async function lookAndNote(lookout: Lookout, session: Session): Promise<Contender[]> {
+  const contention = await lookout.look();
+  if (!contention) {
+    session.inform(
+      "There is no process list here, so the checks run without a look for other work.",
+    );
+    return [];
+  }
+  const isNew = ({ pid }: Contender): boolean => !session.contention.some((it) => it.pid === pid);
+  session.contention.push(...contention.filter(isNew));
+  return contention;
+}
+
+/**
+ * Shows that this gate runs, and only then looks once more. Of two gates that do so at the same
+ * time, at least one sees the other and steps back; if both do, their order in the queue decides.
+ */
+async function claim(lookout: Lookout, watchdog: Watchdog | undefined): Promise<boolean> {
+  await watchdog?.show(RUNNING);
+  if (await lookout.isStillFirst()) return true;
+  await watchdog?.show(WAITING);
+  return false;
+}
+
+function pidsOf(contention: readonly Contender[]): string {
+  return contention
+    .map(({ pid }) => pid)
+    .sort()
+    .join();
 }

@@ -3,7 +3,7 @@ import { execa } from "execa";
 import treeKill from "tree-kill";
 import { isWindows } from "../system/index.js";
 import { after } from "./clock.js";
-import { Family, MARK } from "./family.js";
+import { Family, type Lineage, MARK } from "./family.js";
 import { liveFamilies } from "./live.js";
 import { openPipe, pump, type Sink } from "./pipe.js";
 
@@ -28,8 +28,7 @@ export type Exit =
 
 /** What the supervisor lends to one command. */
 export interface Custody {
-  mark: string;
-  spare: readonly string[];
+  lineage: Omit<Lineage, "groups">;
   /** Puts a group under the watchdog. Returns a function that takes it out again. */
   guard(group: number): () => void;
 }
@@ -37,14 +36,15 @@ export interface Custody {
 export async function runCommand(command: Command, custody: Custody): Promise<Exit> {
   const { line, cwd, signal, timeoutMs, onOutput } = command;
   if (!existsSync(cwd)) return { kind: "unstarted", problem: `the folder ${cwd} does not exist` };
-  const pipe = isWindows || command.probe ? undefined : await openPipe();
+  const { lineage } = custody;
+  const pipe = isWindows || command.probe ? undefined : await openPipe(lineage.mark);
   if (signal.aborted) {
     pipe?.reader.destroy();
     if (pipe) closeSync(pipe.writer);
     return { kind: "aborted" };
   }
   // The marks of outer gates stay, so that each of them finds these processes too.
-  const marks = [process.env[MARK], custody.mark].filter(Boolean).join(" ");
+  const marks = [process.env[MARK], lineage.mark].filter(Boolean).join(" ");
   // execa takes any descriptor, though its types list only the first few.
   const output = (pipe?.writer ?? "pipe") as "pipe";
   const child = execa(line, {
@@ -64,7 +64,7 @@ export async function runCommand(command: Command, custody: Custody): Promise<Ex
     return { kind: "unstarted", problem: (await child).originalMessage ?? "the shell failed" };
   }
   const release = custody.guard(pid);
-  const family = new Family({ groups: [pid], mark: custody.mark, spare: custody.spare });
+  const family = new Family({ ...lineage, groups: [pid] });
   liveFamilies.add(family);
   const streams = pipe ? [pipe.reader] : [child.stdout, child.stderr];
   const drains = streams.map((stream) => pump(stream, onOutput));

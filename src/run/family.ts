@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { carrying, processTable, send } from "../system/index.js";
-import { type ProcessInfo, withDescendants } from "../system/process.js";
+import { identity, type ProcessInfo, withDescendants } from "../system/process.js";
 import { now } from "./clock.js";
 
 /** The variable by which a command's processes are known after they have left its group. */
@@ -9,13 +9,15 @@ export const MARK = "VERIFY_GATE_MARK";
 const GRACE_MS = 2000;
 /** A process that outlasts SIGKILL by this long is stuck in the kernel, or is another user's. */
 const GIVE_UP_MS = 5000;
+/** How often to look again for the sake of a process that could not be read. */
+const SECOND_LOOKS = 5;
 
 /** Build daemons and shared helpers that are meant to outlive the command that starts them. */
 const DAEMONS = [
   /GradleDaemon|KotlinCompileDaemon|org\.mvndaemon|VBCSCompiler/,
   /[\\/]nx[\\/].*daemon[\\/]server[\\/]start\.js/,
   /^\S*turbo(\.exe)? (\S+ )*daemon\b/,
-  /^\S*(sccache|watchman|gpg-agent|eslint_d|prettierd)\b/,
+  /^(\S*\/)?(sccache|watchman|gpg-agent|eslint_d|prettierd)( |$)/,
   /^bazel\(|^\S*buck2d/,
   /^\S*biome __run_server|^\S*git fsmonitor--daemon|^\S*python\S* \S*dmypy\b/,
 ];
@@ -23,8 +25,10 @@ const DAEMONS = [
 export interface Lineage {
   /** The process groups that we made. Each has the pid of its first process. */
   groups: readonly number[];
-  /** A word in the `MARK` variable of all that we started. */
+  /** A word in the `MARK` variable of all that we started, and in the name of their output pipe. */
   mark: string;
+  /** A process that started before all of them. Older ones need not be searched for the mark. */
+  elder: number | undefined;
   /** Regular expressions for more daemons. */
   spare: readonly string[];
 }
@@ -36,6 +40,7 @@ export class Family {
   /** Members seen so far. They stay members when their parent dies. */
   readonly #known = new Set<string>();
   #killAt: number | undefined;
+  #unsure = false;
 
   constructor(lineage: Lineage) {
     this.#lineage = lineage;
@@ -46,9 +51,10 @@ export class Family {
   async end(): Promise<void> {
     this.#killAt ??= now() + GRACE_MS;
     const asked = new Set<number>();
+    let doubts = 0;
     for (let pause = 2; now() < this.#killAt + GIVE_UP_MS; pause = Math.min(pause * 2, 50)) {
       const targets = await this.#targets();
-      if (targets.length === 0) return;
+      if (targets.length === 0 && !(this.#unsure && doubts++ < SECOND_LOOKS)) return;
       for (const target of targets) {
         if (now() >= this.#killAt) send(target, "SIGKILL");
         else if (!asked.has(target)) {
@@ -95,12 +101,15 @@ export class Family {
   }
 
   async #related(table: readonly ProcessInfo[]): Promise<Set<ProcessInfo>> {
-    const { groups, mark } = this.#lineage;
-    const others = table.filter(({ pid }) => pid !== process.pid);
+    const { groups, mark, elder } = this.#lineage;
+    const since = table.find(({ pid }) => pid === elder)?.started ?? 0;
+    const others = table.filter(({ pid, started }) => pid !== process.pid && started >= since);
     const inGroup = others.filter(
       (row) => groups.includes(row.session ?? row.group ?? 0) || this.#known.has(identity(row)),
     );
-    return withDescendants(others, [...inGroup, ...(await carrying(others, mark))]);
+    const { found, unsure } = await carrying(others, mark);
+    this.#unsure = unsure;
+    return withDescendants(others, [...inGroup, ...found]);
   }
 
   #daemons(table: readonly ProcessInfo[], related: Set<ProcessInfo>): ProcessInfo[] {
@@ -114,8 +123,4 @@ export class Family {
       return this.#spare.some((pattern) => pattern.test(row.argv().join(" ")));
     });
   }
-}
-
-function identity({ pid, started }: ProcessInfo): string {
-  return `${pid}@${started}`;
 }

@@ -1,5 +1,4 @@
 import { execFile } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { constants, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
@@ -16,10 +15,11 @@ export interface Pipe {
 
 /**
  * A real pipe. Node's own are sockets, on which a script's `> /dev/stderr` fails on Linux, and
- * two of them would lose the order between output and errors. Undefined if none can be made.
+ * two of them would lose the order between output and errors. Its name has the command's mark,
+ * which gives away whoever holds it open. Undefined if none can be made.
  */
-export async function openPipe(): Promise<Pipe | undefined> {
-  const path = join(tmpdir(), `verify-gate-${randomUUID()}`);
+export async function openPipe(mark: string): Promise<Pipe | undefined> {
+  const path = join(tmpdir(), `verify-gate-${mark}`);
   try {
     await promisify(execFile)("mkfifo", ["-m", "600", path]);
   } catch {
@@ -33,8 +33,8 @@ export async function openPipe(): Promise<Pipe | undefined> {
 
 export type Sink = (chunk: Buffer) => unknown;
 
-/** More than a pipe can hold. What comes beyond it is from a daemon, not from the command. */
-const LEFTOVER_BYTES = 2 ** 21;
+/** More than it takes to empty a pipe. What comes later is from a daemon, not from the command. */
+const LAST_READS = 8;
 
 /**
  * Feeds a stream to a sink, and holds it back while the sink's promise is open. Returns a function
@@ -57,7 +57,7 @@ export function pump(stream: Readable, sink: Sink): () => Promise<void> {
   return async () => {
     draining = true;
     resume();
-    for (let seen = -1; seen < leftover && leftover < LEFTOVER_BYTES && !stream.destroyed; ) {
+    for (let seen = -1, reads = 0; seen < leftover && reads < LAST_READS; reads++) {
       seen = leftover;
       await Promise.race([closed, delay(50, undefined, { ref: false }).then(() => nextTurn())]);
     }

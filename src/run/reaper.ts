@@ -4,4 +4,8 @@ import { Family } from "./family.js";
 const { REAP_MARK: mark, REAP_SPARE: spare = "[]" } = process.env;
 const groups = process.argv.slice(2).map(Number);
 
-if (mark) await new Family({ groups, mark, spare: JSON.parse(spare) as string[] }).end();
+if (mark) {
+  // With the dot it is in the mark of every command, but not in the watchdog's own environment.
+  const lineage = { groups, mark: `${mark}.`, elder: process.ppid };
+  await new Family({ ...lineage, spare: JSON.parse(spare) as string[] }).end();
+}

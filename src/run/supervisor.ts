@@ -9,28 +9,29 @@ export class Supervisor {
   readonly #spare: readonly string[];
   readonly #groups = new Set<number>();
   #watchdog: Watchdog | undefined;
-  #sign: Sign;
   #count = 0;
 
   constructor(sign: Sign = LIGHT, spare: readonly string[] = []) {
-    this.#sign = sign;
     this.#spare = spare;
     if (!isWindows) this.#watchdog = new Watchdog(sign, this.#mark, spare);
   }
 
+  /** By which other gates see this one. There is none on Windows. */
+  get watchdog(): Watchdog | undefined {
+    return this.#watchdog;
+  }
+
   /** Tells other gates that this one has stopped waiting. */
   announceRun(): void {
-    if (this.#sign !== WAITING) return;
-    this.#sign = RUNNING;
-    this.#watchdog?.announceRun();
+    if (this.#watchdog?.sign === WAITING) void this.#watchdog.show(RUNNING);
   }
 
   /** Resolves when the command and all that it started are gone. */
   async run(command: Command): Promise<Exit> {
     const { runCommand } = await import("./command.js");
+    const mark = `${this.#mark}.${this.#count++}.`;
     return runCommand(command, {
-      mark: `${this.#mark}.${this.#count++}.`,
-      spare: this.#spare,
+      lineage: { mark, elder: this.#watchdog?.pid, spare: this.#spare },
       guard: (group) => {
         this.#watchdog?.guard(this.#groups.add(group));
         return () => {

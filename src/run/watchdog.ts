@@ -11,33 +11,46 @@ export const RUNNING = "verify-gate:running";
 /** A watchdog of work that is too light to make others wait. */
 export const LIGHT = "verify-gate:light";
 
-export type Sign = typeof WAITING | typeof RUNNING | typeof LIGHT;
+const SIGNS = [WAITING, RUNNING, LIGHT] as const;
+export type Sign = (typeof SIGNS)[number];
 
 const START = 'eval "$REAP_SCRIPT"';
 
-// Each line from the gate lists the live groups. The pipe closes however the gate dies.
+// Each line from the gate is a new sign or lists the live groups. The pipe closes however the gate
+// dies, and a dead gate shows no sign. A signal to the gate's whole tree must not end the watch.
 const SCRIPT = `
-groups=
+trap '' HUP INT TERM PIPE
+echo
 while read -r line; do
   case $line in
     done) exit 0 ;;
-    run) exec /bin/sh -c '${START}' ${RUNNING} ;;
-    *) groups=$line ;;
+    verify-gate:*) exec /bin/sh -c '${START}' "$line" ;;
+    *) export REAP_GROUPS="$line" ;;
   esac
 done
-"$REAP_NODE" "$REAP_PROGRAM" $groups || for group in $groups; do kill -s KILL -- "-$group"; done
+exec /bin/sh -c '"$REAP_NODE" "$REAP_PROGRAM" $REAP_GROUPS ||
+  for group in $REAP_GROUPS; do kill -s KILL -- "-$group"; done'
 `;
+
+/** The sign on a command line, if it is a watchdog's. */
+export function signOf(argv: readonly string[]): Sign | undefined {
+  const sign = SIGNS.find((it) => it === argv.at(-1));
+  return sign && argv.join(" ").endsWith(` -c ${START} ${sign}`) ? sign : undefined;
+}
 
 /** A shell in a session of its own that ends the gate's commands if the gate is killed. */
 export class Watchdog {
   readonly #shell: ChildProcess;
   readonly #gone: Promise<unknown>;
+  #sign: Sign;
+  #shown: Promise<unknown>;
 
   constructor(sign: Sign, mark: string, spare: readonly string[]) {
+    this.#sign = sign;
     this.#shell = spawn("/bin/sh", ["-c", START, sign], {
       cwd: "/",
       detached: true,
-      stdio: ["pipe", "ignore", "ignore"],
+      stdio: ["pipe", "pipe", "ignore"],
       env: {
         PATH: process.env.PATH,
         [MARK]: process.env[MARK],
@@ -51,11 +64,27 @@ export class Watchdog {
     this.#gone = new Promise((resolve) => this.#shell.on("exit", resolve).on("error", resolve));
     // Without its watchdog the gate still ends its commands in every way but its own SIGKILL.
     this.#shell.stdin?.on("error", () => {});
+    this.#shown = this.#answer();
   }
 
-  /** Changes the sign from waiting to running. No command may have started yet. */
-  announceRun(): void {
-    this.#shell.stdin?.write("run\n");
+  get pid(): number | undefined {
+    return this.#shell.pid;
+  }
+
+  get sign(): Sign {
+    return this.#sign;
+  }
+
+  /** Resolves once other gates can see this sign. */
+  async show(sign: Sign): Promise<void> {
+    if (sign !== this.#sign) {
+      this.#sign = sign;
+      this.#shown = this.#shown.then(() => {
+        this.#shell.stdin?.write(`${sign}\n`);
+        return this.#answer();
+      });
+    }
+    await this.#shown;
   }
 
   guard(groups: Iterable<number>): void {
@@ -65,5 +94,11 @@ export class Watchdog {
   async dismiss(): Promise<void> {
     this.#shell.stdin?.end("done\n");
     await this.#gone;
+  }
+
+  /** The shell prints a line each time that it has started under a sign. */
+  #answer(): Promise<unknown> {
+    const line = new Promise((resolve) => this.#shell.stdout?.once("data", resolve));
+    return Promise.race([line, this.#gone]);
   }
 }

@@ -1,5 +1,5 @@
 // The seam between the gate and the operating system's processes.
-import { readEnvironment, readTable } from "./linux.js";
+import { carries, readTable } from "./linux.js";
 import type { ProcessInfo } from "./process.js";
 
 export const isWindows = process.platform === "win32";
@@ -10,13 +10,20 @@ export async function processTable(): Promise<ProcessInfo[] | undefined> {
   return isWindows ? undefined : (await import("./ps.js")).psTable();
 }
 
-/** Those of the processes that have `text` somewhere in their environment. */
-export async function carrying(rows: readonly ProcessInfo[], text: string): Promise<ProcessInfo[]> {
+export interface Carriers {
+  found: ProcessInfo[];
+  /** Some process could not be read just now, so a second look may find more. */
+  unsure: boolean;
+}
+
+/** Those of the processes that have `text` in their environment or, on Linux, in an open file's name. */
+export async function carrying(rows: readonly ProcessInfo[], text: string): Promise<Carriers> {
   if (process.platform === "linux") {
-    return rows.filter(({ pid }) => readEnvironment(pid).includes(text));
+    const answers = rows.map(({ pid }) => carries(pid, text));
+    return { found: rows.filter((_, at) => answers[at]), unsure: answers.includes(undefined) };
   }
   const lines = await (await import("./ps.js")).psColumn("-AEww", "command");
-  return rows.filter(({ pid }) => lines.get(pid)?.includes(text));
+  return { found: rows.filter(({ pid }) => lines.get(pid)?.includes(text)), unsure: false };
 }
 
 /** Signals a process, or a group by its negative id. False if there is none that we may signal. */
@@ -27,5 +34,14 @@ export function send(target: number, signal: NodeJS.Signals | 0): boolean {
     return process.kill(target, signal);
   } catch {
     return false;
+  }
+}
+
+/** True also of another user's process, and of pid 0, which is a parent outside our namespace. */
+export function exists(pid: number): boolean {
+  try {
+    return pid === 0 || process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== "ESRCH";
   }
 }

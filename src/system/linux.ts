@@ -1,34 +1,51 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { ProcessInfo } from "./process.js";
 
 /** The kernel reports times in hundredths of a second, whatever its own tick. */
 const TICK_MS = 10;
+const KERNEL_THREAD = 0x200000;
+const LISTINGS = 4;
 
-/** Empty when the process is gone, or is not ours to read. */
-function read(pid: number | string, file: string): string {
+/** Any read fails once the process is gone, and many do if it is another user's. */
+function or<T>(fallback: T, attempt: () => T): T {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+    return attempt();
   } catch {
-    return "";
+    return fallback;
   }
 }
 
-/** Undefined for a process that is gone or a zombie. */
-export function readProcess(pid: number): ProcessInfo | undefined {
-  const stat = read(pid, "stat");
-  // The name before these fields may hold spaces and brackets.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+function read(pid: number | string, file: string): string {
+  return or("", () => readFileSync(`/proc/${pid}/${file}`, "utf8"));
+}
+
+function list(pid: number, folder: string): string[] {
+  return or([], () => readdirSync(`/proc/${pid}/${folder}`));
+}
+
+/** The fields from the state on. The name before them may hold spaces and brackets. */
+function fieldsOf(stat: string): string[] {
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+}
+
+/** Undefined for a process that is gone or a zombie, and null for a thread of the kernel. */
+export function readProcess(pid: number): ProcessInfo | undefined | null {
+  const fields = fieldsOf(read(pid, "stat"));
   const number = (at: number): number => Number(fields[at]);
   const [state = ""] = fields;
+  const threaded = number(17) > 1;
   // A process whose first thread has ended looks like a zombie while its other threads run.
-  if (state === "" || (/[ZX]/.test(state) && number(17) <= 1)) return undefined;
+  if (state === "" || (/[ZX]/.test(state) && !threaded)) return undefined;
+  if (number(6) & KERNEL_THREAD) return null;
+  const runs = (thread: string): boolean => fieldsOf(read(pid, `task/${thread}/stat`))[0] === "R";
   let argv: string[] | undefined;
   return {
     pid,
     ppid: number(1),
     group: number(2),
     session: number(3),
-    state: state === "R" ? "running" : state === "T" ? "stopped" : "asleep",
+    stopped: state === "T",
+    runnable: () => state === "R" || (threaded && list(pid, "task").some(runs)),
     started: number(19),
     argv: () => {
       argv ??= read(pid, "cmdline").split("\0").filter(Boolean);
@@ -38,13 +55,33 @@ export function readProcess(pid: number): ProcessInfo | undefined {
   };
 }
 
-/** Undefined unless /proc is there and is that of our own pid namespace. */
-export function readTable(): ProcessInfo[] | undefined {
-  if (!read("self", "stat").startsWith(`${process.pid} `)) return undefined;
-  const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  return pids.flatMap((pid) => readProcess(Number(pid)) ?? []);
+/** Whether /proc is there and is that of our own pid namespace. */
+export function hasProc(): boolean {
+  return read("self", "stat").startsWith(`${process.pid} `);
 }
 
-export function readEnvironment(pid: number): string {
-  return read(pid, "environ");
+export function readTable(): ProcessInfo[] | undefined {
+  if (!hasProc()) return undefined;
+  const rows = new Map<string, ProcessInfo | undefined | null>();
+  // A process that ended since the listing may have forked first, as a daemon does.
+  for (let listing = 0, missed = true; missed && listing < LISTINGS; listing++) {
+    const names = or([], () => readdirSync("/proc"));
+    const fresh = names.filter((name) => /^\d+$/.test(name) && !rows.has(name));
+    for (const name of fresh) rows.set(name, readProcess(Number(name)));
+    missed = fresh.some((name) => rows.get(name) === undefined);
+  }
+  return rows.size > 0 ? [...rows.values()].flatMap((row) => row ?? []) : undefined;
+}
+
+/**
+ * Whether `text` is in a process's environment or in the name of a file that it has open.
+ * Undefined while it is ending or changing its program, when it shows no environment.
+ */
+export function carries(pid: number, text: string): boolean | undefined {
+  const holds = (fd: string): boolean =>
+    or("", () => readlinkSync(`/proc/${pid}/fd/${fd}`)).includes(text);
+  const environment = read(pid, "environ");
+  if (environment.includes(text) || list(pid, "fd").some(holds)) return true;
+  if (environment !== "") return false;
+  return read(pid, "cmdline") === "" ? undefined : read(pid, "environ").includes(text);
 }

@@ -6,13 +6,20 @@ export interface ProcessInfo {
   group: number | undefined;
   /** The session, where the system tells it. */
   session: number | undefined;
-  state: "running" | "asleep" | "stopped";
-  /** When it started, in the system's own unit. With the pid, this tells a process from any other. */
+  stopped: boolean;
+  /** Whether any of its threads is on a core or in line for one. Read on demand. */
+  runnable(): boolean;
+  /** When it started, in the system's own unit. */
   started: number;
   /** The words of its command line. Read on demand; empty once it is gone. */
   argv(): string[];
   /** CPU time so far, with that of its ended children; or else its recent share of one core. */
   cpu: { totalMs: number } | { share: number };
+}
+
+/** Tells a process from any other, also from a later one with its pid. */
+export function identity({ pid, started }: ProcessInfo): string {
+  return `${pid}@${started}`;
 }
 
 /** The rows below `roots`, and the roots themselves. */
