@@ -26,9 +26,9 @@ export class Lookout {
 
   /** Who goes first now. Undefined where there is no process list. */
   async look(): Promise<Contender[] | undefined> {
-    const scene = await this.#sample();
+    const { scene, suspects } = await this.#sample();
     if (!scene) return undefined;
-    const busy = new Set(scene.suspects.filter((it) => this.#contends(it)).map(({ head }) => head));
+    const busy = new Set(suspects.filter((it) => this.#contends(it)).map(({ head }) => head));
     const isTopmost = ({ pid }: ProcessInfo): boolean =>
       !ancestorsOf(scene.table, pid).some((row) => busy.has(row));
     const heads = new Set([...busy, ...scene.ahead].filter(isTopmost));
@@ -39,8 +39,8 @@ export class Lookout {
   async isStillFirst(): Promise<boolean> {
     const scene = await this.#peek();
     if (!scene) return true;
-    const gates = scene.suspects.filter(({ watchdog }) => watchdog);
-    return scene.ahead.length === 0 && gates.every((gate) => this.#loads.get(keyOf(gate))?.idle);
+    const { ahead, gates } = scene;
+    return ahead.length === 0 && gates.every((gate) => this.#loads.get(keyOf(gate))?.idle);
   }
 
   async #peek(): Promise<Scene | undefined> {
@@ -49,17 +49,18 @@ export class Lookout {
   }
 
   /** Measures the suspects for as long as there is a doubt about one. Returns the last scene. */
-  async #sample(): Promise<Scene | undefined> {
+  async #sample(): Promise<{ scene: Scene | undefined; suspects: Suspect[] }> {
     this.#loads = new Map();
     for (let peek = 1; ; peek++) {
       const scene = await this.#peek();
-      const loads = (scene?.suspects ?? []).map((suspect) => {
+      const suspects = scene?.suspects() ?? [];
+      const loads = suspects.map((suspect) => {
         const load = this.#loads.get(keyOf(suspect)) ?? new Load();
         this.#loads.set(keyOf(suspect), load);
         load.add(suspect.tree);
         return load;
       });
-      if (peek === PEEKS || loads.every(({ busy }) => busy)) return scene;
+      if (peek === PEEKS || loads.every(({ busy }) => busy)) return { scene, suspects };
       await delay(PEEK_GAP_MS);
     }
   }

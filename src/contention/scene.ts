@@ -22,7 +22,10 @@ export interface Suspect {
 /** What one process table means to the viewer. */
 export interface Scene {
   table: readonly ProcessInfo[];
-  suspects: Suspect[];
+  /** The other gates that are running. */
+  gates: Suspect[];
+  /** Those gates and the heavy commands. It judges every command line, so it is done on demand. */
+  suspects(): Suspect[];
   /** The waiting gates that go first. */
   ahead: ProcessInfo[];
 }
@@ -66,19 +69,21 @@ export function sceneOf(table: readonly ProcessInfo[], viewer: Viewer): Scene {
   const lookers = new Set([...self, ...waiting.map(({ head }) => head)]);
   const treeOf = (head: ProcessInfo): ProcessInfo[] =>
     [...below(head)].filter((row) => !lookers.has(row));
-  const gates = running.filter(isOther);
-  const inGates = below(...gates.map(({ head }) => head));
+  const gates = running.filter(isOther).map((gate) => ({ ...gate, tree: treeOf(gate.head) }));
 
-  const ours = new Set([...above, ...below(...self)]);
-  const others = table.filter((row) => !ours.has(row) && !inGates.has(row));
-  const weights = new Map(others.map((row) => [row, weigh(row.argv())]));
-  const exempt = below(...others.filter((row) => weights.get(row) === "exempt"));
-  const isNamed = (row: ProcessInfo): boolean =>
-    viewer.patterns.some((pattern) => pattern.test(row.argv().join(" ")));
-  const matches = others
-    .filter((row) => (weights.get(row) === "heavy" && !exempt.has(row)) || isNamed(row))
-    .map((head) => ({ head, tree: treeOf(head).filter((row) => !inGates.has(row)) }));
+  function suspects(): Suspect[] {
+    const inGates = below(...gates.map(({ head }) => head));
+    const ours = new Set([...above, ...below(...self)]);
+    const others = table.filter((row) => !ours.has(row) && !inGates.has(row));
+    const weights = new Map(others.map((row) => [row, weigh(row.argv())]));
+    const exempt = below(...others.filter((row) => weights.get(row) === "exempt"));
+    const isNamed = (row: ProcessInfo): boolean =>
+      viewer.patterns.some((pattern) => pattern.test(row.argv().join(" ")));
+    const matches = others
+      .filter((row) => (weights.get(row) === "heavy" && !exempt.has(row)) || isNamed(row))
+      .map((head) => ({ head, tree: treeOf(head).filter((row) => !inGates.has(row)) }));
+    return [...gates, ...matches];
+  }
 
-  const suspects = [...gates.map((gate) => ({ ...gate, tree: treeOf(gate.head) })), ...matches];
-  return { table, suspects, ahead };
+  return { table, gates, suspects, ahead };
 }

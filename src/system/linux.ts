@@ -25,7 +25,7 @@ function list(pid: number, folder: string): string[] {
 
 /** The fields from the state on. The name before them may hold spaces and brackets. */
 function fieldsOf(stat: string): string[] {
-  return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
 }
 
 /** Undefined for a process that is gone or a zombie, and null for a thread of the kernel. */

@@ -27,6 +27,8 @@ export function withDescendants(
   table: readonly ProcessInfo[],
   roots: Iterable<ProcessInfo>,
 ): Set<ProcessInfo> {
+  const found = new Set(roots);
+  if (found.size === 0) return found;
   const children = new Map<number, ProcessInfo[]>();
   for (const row of table) {
     const siblings = children.get(row.ppid);
@@ -34,7 +36,6 @@ export function withDescendants(
     else children.set(row.ppid, [row]);
   }
   // A set visits what is added to it during the loop.
-  const found = new Set(roots);
   for (const row of found) for (const child of children.get(row.pid) ?? []) found.add(child);
   return found;
 }

@@ -19,7 +19,7 @@ function seen(rows, parent = 1) {
   const table = [row(1, 0, "init"), ...gate(50, parent, "waiting"), ...rows.flat()];
   const { suspects, ahead } = sceneOf(table, { pid: 50, watchdog: 51, patterns: [] });
   const pids = (list) => list.map(({ pid }) => pid);
-  const trees = Object.fromEntries(suspects.map(({ head, tree }) => [head.pid, pids(tree)]));
+  const trees = Object.fromEntries(suspects().map(({ head, tree }) => [head.pid, pids(tree)]));
   return { trees, ahead: pids(ahead) };
 }
 
