@@ -36,8 +36,9 @@ interface Gate {
 }
 
 function gatesIn(table: readonly ProcessInfo[], sign: string): Gate[] {
+  // A watchdog leads its own group, which saves reading most command lines.
   return table
-    .filter((row) => signOf(row.argv()) === sign)
+    .filter((row) => row.group === row.pid && signOf(row.argv()) === sign)
     .flatMap((watchdog) => {
       const head = table.find(({ pid }) => pid === watchdog.ppid);
       return head ? [{ head, watchdog }] : [];

@@ -5,7 +5,7 @@ import { sceneOf } from "../../src/contention/scene.js";
 function row(pid, ppid, line, keys = {}) {
   const argv = () => line.split(" ");
   const idle = { stopped: false, runnable: () => false, cpu: { totalMs: 0 } };
-  return { pid, ppid, started: pid, argv, ...idle, ...keys };
+  return { pid, ppid, group: pid, started: pid, argv, ...idle, ...keys };
 }
 
 /** A gate, and its watchdog with the next pid. */
