@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { parse } from "jsonc-parser";
+import { foldersUpTo, gitPath, isInside } from "../folders.js";
+import { openFiles } from "../git/files.js";
+import type { Repository } from "../git/repository.js";
+import { CONFIG_NAME } from "./load.js";
+
+/**
+ * The config's folder, from the root, even if the config is broken. Where there may be no config,
+ * `hasTrace` tells a folder in which the gate has been.
+ */
+export async function findHome(
+  repo: Repository,
+  config: string | undefined,
+  hasTrace: (folder: string) => boolean,
+): Promise<string> {
+  if (config !== undefined) {
+    const dir = dirname(resolve(repo.cwd, config));
+    return isInside(repo.root, dir) ? gitPath(repo.root, dir) : "";
+  }
+  const dirs = foldersUpTo(repo.root, repo.cwd);
+  for (const dir of dirs) {
+    const manifest = parse((await openFiles(dir).read("package.json")) ?? "");
+    if (existsSync(join(dir, CONFIG_NAME)) || manifest?.verify) return gitPath(repo.root, dir);
+  }
+  return dirs.map((dir) => gitPath(repo.root, dir)).find(hasTrace) ?? "";
+}

@@ -1,0 +1,101 @@
+import type { GateEvent } from "../events.js";
+import type { Recorded, RunRecord } from "../store/read.js";
+import { attempt } from "../store/store.js";
+import { basePhrase, changedPhrase, contenderPhrase, headline } from "./phrases.js";
+import { type Style, styleFor } from "./style.js";
+import { plannedRow, resultRow, tableLines } from "./table.js";
+import { count, list, visible, visibleLines } from "./text.js";
+
+type Wording = {
+  [Kind in GateEvent["kind"]]?: (
+    event: Extract<GateEvent, { kind: Kind }>,
+    style: Style,
+  ) => string[];
+};
+
+/** The lines for each kind of event. A kind that is not here is shown with its fields. */
+const WORDING: Wording = {
+  planned: (event, style) => [
+    `${visible(event.subject)}, ${visible(event.door)} run: ${changedPhrase((kind) => event.changed[kind])}; base ${basePhrase(event)}`,
+    ...tableLines(event.checks.map(plannedRow), style),
+  ],
+  notice: ({ level, message }, style) =>
+    `${level === "warning" ? `${style.warn("warning:")} ` : ""}${visibleLines(message)}`.split(
+      "\n",
+    ),
+  waiting: ({ contention }) => [`waiting for ${contention.map(contenderPhrase).join(", ")}`],
+  started: ({ name, role, command, attempt: nth }, style) => [
+    `${style.name(visible(name))} started${role === "run" ? "" : ` its ${visible(role)}`}${nth > 1 ? " again" : ""}: ${visible(command)}`,
+  ],
+  ended: () => [],
+  checked: ({ check }, style) => {
+    const { word, tone, detail } = resultRow(check);
+    const more = [check.evidence, check.log && `log: ${check.log}`].flatMap((it) => it || []);
+    return [
+      `${style.name(visible(check.name))} ${style[tone](word)}: ${visible(detail)}`,
+      ...more.map((line) => style.faint(`  ${visible(line)}`)),
+    ];
+  },
+  fixed: ({ name, files }, style) => [`${style.name(visible(name))} rewrote ${list(files)}`],
+  finished: ({ verdict: { outcome, reason, exitCode, next } }, style) => [
+    style[exitCode === 0 ? "good" : "bad"](
+      visible(`${headline(outcome, reason)} (exit ${exitCode})`),
+    ),
+    ...(next ? [`Next: ${visible(next)}`] : []),
+  ],
+};
+
+function eventLines(event: Recorded, style: Style): string[] {
+  const { v: _, time: __, kind, ...fields } = event;
+  const word = Object.hasOwn(WORDING, kind) ? WORDING[kind as keyof Wording] : undefined;
+  // The record is a file that anything may have changed, so its fields may have any shape.
+  return (
+    attempt(() => word?.(event as never, style)) ?? [visible(`${kind} ${JSON.stringify(fields)}`)]
+  );
+}
+
+/** The local time of day. */
+function clock(time: unknown): string {
+  const date = new Date(typeof time === "string" ? time : Number.NaN);
+  return Number.isNaN(date.getTime()) ? "--:--:--" : date.toTimeString().slice(0, 8);
+}
+
+const UNFINISHED = "still going, or cut short";
+
+export function renderTranscript(record: RunRecord, stream: NodeJS.WriteStream): void {
+  const style = styleFor(stream);
+  const lines = record.events.flatMap((event) =>
+    eventLines(event, style).map(
+      (line, at) => `${at ? " ".repeat(8) : style.faint(clock(event.time))}  ${line}`,
+    ),
+  );
+  if (record.unreadable > 0) {
+    lines.push(
+      style.warn(`Left out: ${count(record.unreadable, "line")}, damaged or of another version.`),
+    );
+  }
+  if (!record.finished) lines.push(style.warn(`This run has no verdict: it is ${UNFINISHED}.`));
+  stream.write(`${[style.strong(`Run ${visible(record.run)}`), ...lines].join("\n")}\n`);
+}
+
+export interface RunSummary {
+  run: string;
+  door: string | null;
+  outcome: string | null;
+  reason: string;
+}
+
+export function summarise({ run, events, finished }: RunRecord): RunSummary {
+  const text = (value: unknown): string | null => (typeof value === "string" ? value : null);
+  const last = finished ? events.findLast(({ kind }) => kind === "finished") : undefined;
+  const verdict: Record<string, unknown> = Object(last?.verdict);
+  const door = text(events.find(({ kind }) => kind === "planned")?.door);
+  return { run, door, outcome: text(verdict.outcome), reason: text(verdict.reason) ?? UNFINISHED };
+}
+
+export function renderRuns(runs: RunSummary[], stream: NodeJS.WriteStream): void {
+  const lines = runs.map(({ run, door, outcome, reason }) =>
+    visible(`${run}  ${(door ?? "").padEnd(6)}  ${outcome ? headline(outcome, reason) : reason}`),
+  );
+  stream.write(`${lines.join("\n") || "No run is on record."}\n`);
+}

@@ -1,0 +1,117 @@
+// `init`, `uninstall` and `doctor`: each goes through the same list of wirings.
+import { join, sep } from "node:path";
+import { GateError, messageOf } from "../errors.js";
+import { findRepository } from "../git/repository.js";
+import { withOwnCommand } from "../invocation.js";
+import { readText } from "./files.js";
+import { GATE_CALL } from "./hook/firing.js";
+import { huskyFolder } from "./hook/husky.js";
+import { findSite, type Site, type SiteOptions } from "./site.js";
+import type { Action, Changes, Finding, Wiring } from "./wiring.js";
+import { cloneWiring, planClone } from "./wirings/clone.js";
+import { commandsWiring } from "./wirings/commands.js";
+import { configWiring } from "./wirings/config.js";
+import { hookWiring } from "./wirings/hook.js";
+import { managerWiring } from "./wirings/manager.js";
+import { prepareWiring } from "./wirings/prepare.js";
+
+export interface SetupOptions extends SiteOptions {
+  dryRun?: boolean | undefined;
+}
+
+export interface SetupReport {
+  schema: 1;
+  exitCode: number;
+  reason: string;
+  dryRun: boolean;
+  actions: Omit<Action, "apply">[];
+  notes: string[];
+}
+
+export interface DoctorReport {
+  schema: 1;
+  exitCode: number;
+  reason: string;
+  healthy: boolean;
+  /** The names of the parts that were looked at. */
+  examined: string[];
+  findings: (Finding & { part: string })[];
+}
+
+function wiringsOf({ manager }: Site): Wiring[] {
+  const push = manager ? [managerWiring(manager)] : [hookWiring, cloneWiring, prepareWiring];
+  return [configWiring, ...push, commandsWiring];
+}
+
+/** Everything is planned before anything is written, so a refusal leaves no half of the work. */
+async function carryOut(
+  plans: (Changes | undefined)[],
+  dryRun: boolean,
+  command: string,
+): Promise<SetupReport> {
+  const actions = plans.flatMap((plan) => plan?.actions ?? []);
+  for (const { apply, target } of dryRun ? [] : actions) {
+    try {
+      await apply();
+    } catch (error) {
+      const message = `${target} could not be changed: ${messageOf(error)}`;
+      throw new GateError("config", message, `Mend that, then run again: npx verify ${command}`);
+    }
+  }
+  const done = dryRun ? "nothing was written (--dry-run)" : `${command} is done`;
+  return {
+    schema: 1,
+    exitCode: 0,
+    reason: actions.length > 0 ? done : "nothing to change",
+    dryRun,
+    actions: actions.map(({ apply: _, ...action }) => action),
+    notes: plans.flatMap((plan) => plan?.notes ?? []).map(withOwnCommand),
+  };
+}
+
+export async function init({ dryRun = false, ...options }: SetupOptions): Promise<SetupReport> {
+  const site = await findSite(options);
+  const plans = await Promise.all(wiringsOf(site).map((wiring) => wiring.plan?.(site)));
+  return carryOut(plans, dryRun, "init");
+}
+
+/** Sets up this clone for a hook that is committed. Installs run it, in or outside git. */
+export async function initClone({ dryRun = false, cwd = "." }: SetupOptions): Promise<SetupReport> {
+  const plan = async (): Promise<Changes | undefined> => {
+    if (process.env.HUSKY === "0") return undefined;
+    const repo = await findRepository(cwd).catch(() => undefined);
+    // A dependency's script has no business with the repository that it is installed in.
+    if (!repo || repo.cwd.slice(repo.root.length).split(sep).includes("node_modules"))
+      return undefined;
+    const husky = await huskyFolder(repo.root);
+    const wired = GATE_CALL.test(readText(join(repo.root, husky, "pre-push")) ?? "");
+    return wired ? planClone(repo, husky) : undefined;
+  };
+  return carryOut([await plan()], dryRun, "init");
+}
+
+export async function uninstall({
+  dryRun = false,
+  ...options
+}: SetupOptions): Promise<SetupReport> {
+  const site = await findSite(options);
+  const plans = await Promise.all(wiringsOf(site).map((wiring) => wiring.undo?.(site)));
+  return carryOut(plans, dryRun, "uninstall");
+}
+
+export async function doctor(options: SiteOptions): Promise<DoctorReport> {
+  const site = await findSite(options);
+  const wirings = wiringsOf(site);
+  const findings: DoctorReport["findings"] = [];
+  for (const { name, examine } of wirings) {
+    for (const it of await examine(site))
+      findings.push({ part: name, ...it, fix: withOwnCommand(it.fix) });
+  }
+  const faults = findings.filter(({ level }) => level === "fault").length;
+  const healthy = faults === 0;
+  const reason = healthy
+    ? "the hook would fire, and every check can start"
+    : `found ${faults} fault${faults === 1 ? "" : "s"}`;
+  const examined = wirings.map(({ name }) => name);
+  return { schema: 1, exitCode: healthy ? 0 : 1, reason, healthy, examined, findings };
+}

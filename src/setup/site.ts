@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import { basename, join, posix } from "node:path";
+import {
+  findProject,
+  type Project as Package,
+  readManifest,
+  textsOf,
+  upwards,
+} from "../config/detect/node/project.js";
+import { findHome } from "../config/home.js";
+import { CONFIG_NAME } from "../config/load.js";
+import { loadProject, type Project } from "../config/project.js";
+import { GateError } from "../errors.js";
+import { openFiles } from "../git/files.js";
+import { findRepository, type Repository } from "../git/repository.js";
+import { readText } from "./files.js";
+import { hasBlock } from "./hook/block.js";
+import { huskyFolder } from "./hook/husky.js";
+import { findManager, type HookManager } from "./hook/managers.js";
+
+export const PACKAGE = "verify-gate";
+
+export interface SiteOptions {
+  cwd?: string | undefined;
+  config?: string | undefined;
+}
+
+/** What the wirings know about a repository. Paths are relative to its root. */
+export interface Site {
+  repo: Repository;
+  /** The config's folder. */
+  folder: string;
+  /** The checks, or why there are none. */
+  project: Project | GateError;
+  /** The name of a config in `folder` that the gate would not find by itself. */
+  namedConfig: string | undefined;
+  /** The package whose install sets up a fresh clone. */
+  host: Package | undefined;
+  /** Whether that install brings the gate. */
+  declared: boolean;
+  /** Husky's folder. */
+  husky: string;
+  /** The hook manager in charge, unless that is husky or none. */
+  manager: HookManager | undefined;
+}
+
+function orFault(error: unknown): GateError {
+  if (error instanceof GateError) return error;
+  throw error;
+}
+
+async function findHost(root: string, start: string): Promise<Pick<Site, "host" | "declared">> {
+  for (const folder of upwards(start)) {
+    const manifest = await readManifest(openFiles(root), folder);
+    const lists = [manifest?.devDependencies, manifest?.dependencies];
+    if (lists.some((list) => textsOf(list).has(PACKAGE))) {
+      return { host: await findProject(openFiles(root, undefined, folder)), declared: true };
+    }
+  }
+  const nearest = await findProject(openFiles(root, undefined, start));
+  const top = nearest && (await findProject(openFiles(root, undefined, nearest.top)));
+  return { host: top, declared: false };
+}
+
+export async function findSite({ cwd, config }: SiteOptions): Promise<Site> {
+  const repo = await findRepository(cwd ?? process.cwd());
+  const { root } = repo;
+  const project = await loadProject(repo, { config }).catch(orFault);
+  const broken = project instanceof GateError;
+  const usualHook = readText(join(root, ".husky", "pre-push")) ?? "";
+  const folder = broken
+    ? await findHome(repo, config, (it) => hasBlock(usualHook, it))
+    : project.folder;
+  const { host, declared } = await findHost(root, folder);
+  const husky = await huskyFolder(root, host);
+  const name = broken ? CONFIG_NAME : posix.relative(`/${folder}`, `/${project.configPath}`);
+  const isUsual = [CONFIG_NAME, "package.json"].includes(name);
+  const outside = !broken && project.configPath.startsWith("../");
+  const namedConfig = outside ? project.configPath : isUsual ? undefined : basename(name);
+  const manager = await findManager(root, husky, host);
+  return { repo, folder, project, namedConfig, host, declared, husky, manager };
+}
+
+/** The folder of the gate's local install, from the root. */
+export function localInstall({ repo, folder }: Site): string | undefined {
+  return upwards(folder)
+    .map((above) => posix.join(above, "node_modules", PACKAGE))
+    .find((path) => existsSync(join(repo.root, path, "package.json")));
+}
+
+/** Where Yarn's Plug'n'Play, which has no node_modules, keeps its map. */
+export function plugAndPlayFile({ host, declared }: Site): string | undefined {
+  return declared && host?.manager === "berry" ? posix.join(host.top, ".pnp.cjs") : undefined;
+}

@@ -1,0 +1,18 @@
+import { join, posix } from "node:path";
+import type { Settings } from "../config/project.js";
+import { hooksFolder } from "../git/settings.js";
+import { withOwnCommand } from "../invocation.js";
+import { readText } from "./files.js";
+import { GATE_CALL, routeObstacle, switchObstacle } from "./hook/firing.js";
+
+/** A warning if the pre-push hook is set up but would not fire in this worktree. */
+export async function hookWarning({ repo, folder }: Settings): Promise<string | undefined> {
+  const husky = [".husky", posix.join(folder, ".husky")].find((it) =>
+    GATE_CALL.test(readText(join(repo.root, it, "pre-push")) ?? ""),
+  );
+  if (!husky) return undefined;
+  const found = routeObstacle(repo.root, husky, await hooksFolder(repo.root)) ?? switchObstacle();
+  if (!found) return undefined;
+  const fix = found.fix.replace(/verify init$/, "$& --hooks-only");
+  return withOwnCommand(`The pre-push hook would not fire: ${found.problem}. To mend it: ${fix}`);
+}

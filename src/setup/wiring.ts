@@ -1,0 +1,75 @@
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readText } from "./files.js";
+import type { Site } from "./site.js";
+
+/** One change, described before it is made. */
+export interface Action {
+  /** From the repository's root, or the name of a git setting. */
+  target: string;
+  verb: "create" | "update" | "remove";
+  summary: string;
+  /** The text of a new file. */
+  content?: string;
+  apply(): Promise<void> | void;
+}
+
+/** With nothing left to do there are no actions, which makes every command safe to repeat. */
+export interface Changes {
+  actions: Action[];
+  /** What the user should know, or must do by hand. */
+  notes?: string[];
+}
+
+export interface Finding {
+  /** A fault makes `doctor` fail. */
+  level: "fault" | "warning";
+  problem: string;
+  fix: string;
+}
+
+/** One thing that `init` sets up. No method writes: only the actions that they return do. */
+export interface Wiring {
+  name: string;
+  plan?(site: Site): Promise<Changes>;
+  undo?(site: Site): Promise<Changes>;
+  examine(site: Site): Promise<Finding[]>;
+}
+
+export const INIT = "npx verify init";
+
+export function fault(problem: string, fix = INIT): Finding {
+  return { level: "fault", problem, fix };
+}
+
+export function warning(problem: string, fix: string): Finding {
+  return { level: "warning", problem, fix };
+}
+
+/** What it takes for a file to hold the text, or with no text to be gone. */
+export function fileActions(
+  root: string,
+  target: string,
+  text: string | undefined,
+  summary: string,
+): Action[] {
+  const path = join(root, target);
+  if (readText(path) === text) return [];
+  if (text === undefined) {
+    const apply = (): void => {
+      rmSync(path);
+      removeIfEmpty(dirname(path));
+    };
+    return [{ target, verb: "remove", summary, apply }];
+  }
+  const apply = (): void => {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  };
+  if (existsSync(path)) return [{ target, verb: "update", summary, apply }];
+  return [{ target, verb: "create", summary, content: text, apply }];
+}
+
+export function removeIfEmpty(dir: string): void {
+  if (existsSync(dir) && readdirSync(dir).length === 0) rmdirSync(dir);
+}

@@ -1,0 +1,79 @@
+// What must be installed for the gate and its checks to start. `init` installs none of it.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import which from "which";
+import type { Check } from "../../config/checks.js";
+import type { Project } from "../../config/project.js";
+import { GateError } from "../../errors.js";
+import { unmetRequirement } from "../../plan/requires.js";
+import { checkEnvironment } from "../../run/environment.js";
+import { installProblem } from "../../run/install.js";
+import { installCommand } from "../hook/launcher.js";
+import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
+import { startProblem } from "../startable.js";
+import { type Finding, fault, type Wiring, warning } from "../wiring.js";
+
+function gateFindings(site: Site): Finding[] {
+  const map = plugAndPlayFile(site);
+  if (localInstall(site) || (map && existsSync(join(site.repo.root, map)))) return [];
+  // npx's temporary folder is on this PATH, but will not be on the hook's.
+  const folders = process.env.PATH?.split(delimiter).filter((it) => !it.includes("_npx")) ?? [];
+  const path = [join(site.repo.root, "node_modules", ".bin"), ...folders].join(delimiter);
+  if (which.sync(PACKAGE, { path, nothrow: true })) return [];
+  const problem = `${PACKAGE} is not installed in this worktree or on the PATH, so the hook refuses every push`;
+  return [fault(problem, installCommand(site))];
+}
+
+async function checkFindings(check: Check, project: Project): Promise<Finding[]> {
+  const { repo, dir, config, configPath, checks } = project;
+  const unmet = await unmetRequirement(check, project);
+  if (unmet)
+    return [
+      warning(
+        `${check.name} is uncovered here: it ${unmet}`,
+        "Provide it, or leave the check to another machine",
+      ),
+    ];
+  const cwd = join(dir, check.cwd);
+  const afterBuild = checks.some((it) => it.prepare && it.stage < check.stage);
+  if (!existsSync(cwd)) {
+    const problem = `${check.name} cannot start: there is no folder ${check.cwd}`;
+    return afterBuild ? [] : [fault(problem, `Correct its "cwd" in ${configPath}`)];
+  }
+  const install = await installProblem(repo.root, cwd);
+  if (install) return [fault(install.message, install.next)];
+  const env = checkEnvironment(
+    check,
+    config,
+    { root: repo.root, dir, inherited: process.env },
+    null,
+  );
+  const problem = [check.run, check.fix, ...(check.inputs?.commands ?? [])]
+    .map((line) => line && startProblem(line, { root: repo.root, cwd, env, afterBuild }))
+    .find(Boolean);
+  const fix = `Provide it, or correct the check in ${configPath}`;
+  return problem ? [fault(`${check.name} cannot start: ${problem}`, fix)] : [];
+}
+
+export const commandsWiring: Wiring = {
+  name: "commands",
+  plan: async (site) => ({
+    actions: [],
+    notes: gateFindings(site).map(({ problem, fix }) => `${problem}. Run: ${fix}`),
+  }),
+  examine: async (site) => {
+    const { project } = site;
+    const findings = gateFindings(site);
+    if (process.env.VERIFY_SKIP) {
+      findings.push(fault("VERIFY_SKIP in the environment leaves checks out", "unset VERIFY_SKIP"));
+    }
+    if (project instanceof GateError) return findings;
+    for (const check of project.checks) findings.push(...(await checkFindings(check, project)));
+    if (!project.checks.some(({ on }) => on?.includes("push") ?? true)) {
+      findings.push(
+        fault("no check is due at a push", `Add "push" to a check's "on" in ${project.configPath}`),
+      );
+    }
+    return [...new Map(findings.map((it) => [it.problem, it])).values()];
+  },
+};

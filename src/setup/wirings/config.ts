@@ -1,0 +1,44 @@
+// The config file. `uninstall` leaves it, since the gate still works by hand.
+import { existsSync, lstatSync } from "node:fs";
+import { join, posix } from "node:path";
+import { parse } from "jsonc-parser";
+import { pathFrom, textsOf } from "../../config/detect/node/project.js";
+import { CONFIG_NAME } from "../../config/load.js";
+import { GateError } from "../../errors.js";
+import { readText } from "../files.js";
+import { formatted, plainJson } from "../format.js";
+import { layoutOf } from "../json-edit.js";
+import { localInstall } from "../site.js";
+import { fault, fileActions, type Wiring } from "../wiring.js";
+
+export const configWiring: Wiring = {
+  name: "config",
+  plan: async (site) => {
+    const { repo, folder, project, host } = site;
+    // A hook with no checks to run would refuse every push.
+    if (project instanceof GateError) throw project;
+    const { configPath, steps, missing, dir } = project;
+    if (lstatSync(join(repo.root, configPath), { throwIfNoEntry: false })) return { actions: [] };
+    const install = localInstall(site);
+    const schema =
+      install && pathFrom(folder, `${install}/dist/schema.json`).replace(/^node/, "./$&");
+    const manifest = host && readText(join(repo.root, host.folder, "package.json"));
+    const plain = plainJson({ $schema: schema, steps }, layoutOf(manifest ?? ""));
+    const commands = [plain, ...textsOf(host?.manifest.scripts).values()].join("\n");
+    const text = formatted(plain, commands, repo.root, dir);
+    const summary = `the detected steps: ${steps.map(({ name }) => name).join(", ")}`;
+    const note = `No check was found for: ${missing.join(", ")}. Add steps to ${configPath} if you have any.`;
+    return {
+      actions: fileActions(repo.root, configPath, text, summary),
+      notes: missing.length > 0 ? [note] : [],
+    };
+  },
+  examine: async ({ repo, folder, project }) => {
+    if (project instanceof GateError) return [fault(project.message, project.next)];
+    const [file, manifest] = [posix.join(folder, CONFIG_NAME), posix.join(folder, "package.json")];
+    const key = parse(readText(join(repo.root, manifest)) ?? "")?.verify;
+    if (key === undefined || !existsSync(join(repo.root, file))) return [];
+    const problem = `both ${file} and the "verify" key of ${manifest} exist, and the key is ignored`;
+    return [fault(problem, `Move what you need into ${file}, and remove the key`)];
+  },
+};

@@ -1,0 +1,113 @@
+// The package script by which an install sets the hook up in a fresh clone.
+import { join, posix } from "node:path";
+import { type Project as Package, textsOf } from "../../config/detect/node/project.js";
+import { localSetting, setLocalSetting } from "../../git/settings.js";
+import { readText, uncommented } from "../files.js";
+import { folderInstalledBy } from "../hook/husky.js";
+import { removeValue, setValue } from "../json-edit.js";
+import { PACKAGE, type Site } from "../site.js";
+import { type Action, type Finding, fault, fileActions, type Wiring, warning } from "../wiring.js";
+
+/** It means the same to sh, cmd and Yarn's shell, and succeeds where the gate is not installed. */
+const COMMAND = `${PACKAGE} init --hooks-only || exit 0`;
+/** In front, it cannot be skipped by the old script or hide its failure. */
+const PREFIX = `(${COMMAND}) && `;
+/** Set in a clone whose package.json had an empty `scripts` before. */
+const HAD_SCRIPTS = "verify-gate.hadEmptyScripts";
+
+const BY_HAND = `Each clone needs the gate on its PATH, and this once: ${PACKAGE} init --hooks-only`;
+
+/** Yarn 2 and later never run `prepare`. */
+const scriptName = ({ manager }: Package): string =>
+  manager === "berry" ? "postinstall" : "prepare";
+const manifestName = ({ folder }: Package): string => posix.join(folder, "package.json");
+
+function installsHooks(host: Package, husky: string): boolean {
+  const scripts = textsOf(host.manifest.scripts);
+  return [scriptName(host), "postinstall"].some((name) => {
+    const script = scripts.get(name);
+    return (
+      script?.includes("init --hooks-only") || folderInstalledBy(script, host.folder) === husky
+    );
+  });
+}
+
+function flagAction(action: Action, root: string, value?: string): Action {
+  const apply = async (): Promise<void> => {
+    await action.apply();
+    await setLocalSetting(root, HAD_SCRIPTS, value);
+  };
+  return { ...action, apply };
+}
+
+/** Why an install would not set the hook up, although the script is there. */
+function caveats({ repo, host, declared }: Site): Finding[] {
+  if (!host) return [];
+  const read = (name: string): string => uncommented(readText(join(repo.root, host.top, name)));
+  const findings: Finding[] = [];
+  if (!declared) {
+    const problem = `${manifestName(host)} does not list ${PACKAGE}, so a fresh clone gets no gate from its install`;
+    findings.push(warning(problem, `Add ${PACKAGE} to devDependencies by its git URL`));
+  }
+  if (/^ignore-scripts\s*=\s*true/m.test(read(".npmrc")) && host.manager !== "berry") {
+    const fix = `In each clone, run once: npx verify init --hooks-only`;
+    findings.push(warning(".npmrc sets ignore-scripts, so an install sets no hook up", fix));
+  }
+  return findings;
+}
+
+export const prepareWiring: Wiring = {
+  name: "prepare",
+  plan: async (site) => {
+    const { repo, host, husky } = site;
+    if (!host) return { actions: [], notes: [`There is no package.json. ${BY_HAND}`] };
+    const notes = caveats(site).map(({ problem, fix }) => `${problem}. ${fix}`);
+    if (installsHooks(host, husky)) return { actions: [], notes };
+    const [file, name] = [manifestName(host), scriptName(host)];
+    const old = textsOf(host.manifest.scripts).get(name);
+    const text = readText(join(repo.root, file)) ?? "";
+    const edited = setValue(text, ["scripts", name], old?.trim() ? PREFIX + old : COMMAND);
+    if (name === "postinstall" && host.manifest.private !== true) {
+      notes.push(
+        `Yarn runs no "prepare", so the script is "postinstall". If you publish this package, leave it out when packing: for your users it does nothing.`,
+      );
+    }
+    const actions = fileActions(
+      repo.root,
+      file,
+      edited,
+      `"${name}" sets the hook up in each clone`,
+    );
+    const wasEmpty = JSON.stringify(host.manifest.scripts) === "{}";
+    return {
+      actions: wasEmpty ? actions.map((it) => flagAction(it, repo.root, "true")) : actions,
+      notes,
+    };
+  },
+  undo: async ({ repo, host }) => {
+    if (!host) return { actions: [] };
+    const file = manifestName(host);
+    const scripts = textsOf(host.manifest.scripts);
+    const keepEmpty = (await localSetting(repo.root, HAD_SCRIPTS)) !== undefined;
+    const alone = Object.keys(host.manifest.scripts ?? {}).length === 1 && !keepEmpty;
+    let text = readText(join(repo.root, file)) ?? "";
+    const notes: string[] = [];
+    for (const name of ["prepare", "postinstall"]) {
+      const script = scripts.get(name) ?? "";
+      if (script === COMMAND) text = removeValue(text, alone ? ["scripts"] : ["scripts", name]);
+      else if (script.includes(PREFIX)) {
+        text = setValue(text, ["scripts", name], script.replace(PREFIX, ""));
+      } else if (script.includes("init --hooks-only")) {
+        notes.push(`"${name}" in ${file} was edited. Take "init --hooks-only" out by hand.`);
+      }
+    }
+    const actions = fileActions(repo.root, file, text, "take the gate out of the scripts");
+    return { actions: actions.map((it) => flagAction(it, repo.root)), notes };
+  },
+  examine: async (site) => {
+    const { host, husky } = site;
+    if (!host || installsHooks(host, husky)) return caveats(site);
+    const problem = `no "${scriptName(host)}" script in ${manifestName(host)} sets the hook up, so a fresh clone is not gated`;
+    return [fault(problem), ...caveats(site)];
+  },
+};

@@ -1,0 +1,76 @@
+// Reads the record of past runs. Whatever is damaged is left out, and nothing is written.
+import { lstatSync } from "node:fs";
+import { isRecord } from "../config/json.js";
+import { GateError } from "../errors.js";
+import { someOf } from "../listing.js";
+import { attempt, type Store } from "./store.js";
+import { logName, RUNS, TRANSCRIPT, TRANSCRIPT_VERSION } from "./transcript.js";
+
+/** An event as it was recorded. Only its kind is known to be there. */
+export type Recorded = { kind: string } & Record<string, unknown>;
+
+export interface RunRecord {
+  run: string;
+  events: Recorded[];
+  /** How many lines were damaged, or written by another version. */
+  unreadable: number;
+  /** False if the run is still going or was cut short. */
+  finished: boolean;
+}
+
+function isFile(path: string): boolean {
+  return attempt(() => lstatSync(path).isFile()) ?? false;
+}
+
+/** The newest comes first. */
+export function listRuns(store: Store): string[] {
+  return store
+    .list(RUNS)
+    .filter((run) => isFile(store.path(RUNS, run, TRANSCRIPT)))
+    .reverse();
+}
+
+/** The last run, or the one whose name starts with `prefix`. */
+export function findRun(store: Store, prefix = ""): string {
+  const matches = listRuns(store).filter((run) => run.startsWith(prefix));
+  const [run] = matches;
+  if (run && (!prefix || matches.length === 1)) return run;
+  if (!prefix)
+    throw new GateError("usage", `No run is on record in ${store.path()}.`, "npx verify");
+  const problem = run ? `fits several runs: ${someOf(matches)}` : "is not a run on record";
+  throw new GateError("usage", `"${prefix}" ${problem}.`, "npx verify log --list");
+}
+
+export function readRun(store: Store, run: string): RunRecord {
+  const text = store.read(`${RUNS}/${run}/${TRANSCRIPT}`)?.toString() ?? "";
+  const lines = text.split("\n").filter((line) => line.trim());
+  const events = lines
+    .map((line): unknown => attempt(() => JSON.parse(line)))
+    .filter(
+      (it): it is Recorded =>
+        isRecord(it) && it.v === TRANSCRIPT_VERSION && typeof it.kind === "string",
+    );
+  // A record may go on after one run, with another.
+  const last = events.findLast(({ kind }) => kind === "finished" || kind === "planned");
+  const finished = last ? last.kind === "finished" : false;
+  return { run, events, unreadable: lines.length - events.length, finished };
+}
+
+/** The log of a check: in the named run, else in the last run that has one. */
+export function findLog(
+  store: Store,
+  name: string,
+  prefix?: string,
+): { run: string; path: string } {
+  const last = findRun(store, prefix);
+  for (const run of prefix ? [last] : listRuns(store)) {
+    const path = store.path(RUNS, run, logName(name));
+    if (isFile(path)) return { run, path };
+  }
+  const started = (prefix ? [last] : listRuns(store))
+    .flatMap((run) => readRun(store, run).events)
+    .flatMap((event) => (event.kind === "started" ? String(event.name) : []));
+  const others = started.length > 0 ? ` These ran: ${someOf([...new Set(started)])}.` : "";
+  const message = `${prefix ? `Run ${last} has no` : "No run on record has a"} log of "${name}".${others}`;
+  throw new GateError("usage", message, "npx verify log --list");
+}
