@@ -13,6 +13,10 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   hook: () => import("./commands/hook.js"),
   plan: () => import("./commands/plan.js"),
   status: () => import("./commands/status.js"),
+  log: () => import("./commands/log.js"),
+  init: () => import("./commands/init.js"),
+  uninstall: () => import("./commands/uninstall.js"),
+  doctor: () => import("./commands/doctor.js"),
 };
 
 async function dispatch(args: string[]): Promise<number> {
