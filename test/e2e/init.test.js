@@ -1,0 +1,192 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { expect, test } from "vitest";
+import { configOf, GatedRepo, tarball } from "../rig/gate.js";
+import { tempDir, tempRepo } from "../rig/repo.js";
+import { everything, expectRefusal, init, linkGate, publishedRepo, STEPS } from "../rig/setup.js";
+
+const noting = (name) => `#!/bin/sh\ncat > "$RAN.${name}"\n`;
+const noteOf = (repo, name) => readFileSync(`${repo.env.RAN}.${name}`, "utf8");
+const withoutGate = (repo) => Object.assign(repo.env, { PATH: process.env.PATH });
+
+test("init is shown first, safe to repeat, and undone to the byte", async () => {
+  const repo = publishedRepo({
+    "package.json": '\uFEFF{\r\n\t"files": ["a"],\r\n\t"scripts": { "prepare": "tsc" }\r\n}',
+    ".husky/pre-push": '#!/bin/sh\necho one\ngit lfs pre-push "$@"',
+  });
+  repo.git("config", "core.hooksPath", "my hooks");
+  const before = everything(repo);
+  const shown = await init(repo, ["--dry-run"]);
+  expect(everything(repo)).toEqual(before);
+  expect((await init(repo, [], { cwd: repo.path("src") })).actions).toEqual(shown.actions);
+  expect(repo.read("package.json")).toMatch(
+    /^\uFEFF.*"prepare": "\(verify-gate .* && tsc" }\r\n}$/s,
+  );
+  expect((await init(repo)).actions).toEqual([]);
+  expect((await repo.run(["uninstall"])).code).toBe(0);
+  expect(everything(repo)).toEqual(before);
+  expect((await repo.json(["uninstall"])).actions).toEqual([]);
+});
+
+test("uninstall leaves husky on where init did not turn it on, or other hooks now need it", async () => {
+  const repo = publishedRepo({ "package.json": { scripts: {} } });
+  const manifest = repo.read("package.json");
+  await init(repo);
+  repo.write({ ".husky/pre-commit": "true\n" });
+  await repo.run(["uninstall"]);
+  expect(repo.git("config", "core.hooksPath")).toBe(".husky/_");
+  expect(repo.read("package.json")).toBe(manifest);
+  repo.git("config", "--remove-section", "verify-gate");
+  repo.write({ ".husky/pre-commit": null });
+  const before = everything(repo);
+  await init(repo);
+  await repo.run(["uninstall"]);
+  expect(everything(repo)).toEqual(before);
+});
+
+test("the detected config passes the repository's own formatter", async () => {
+  const repo = new GatedRepo(
+    tempRepo({
+      ".gitignore": "node_modules\n",
+      "biome.json": '{\n\t"formatter": { "indentStyle": "tab" }\n}\n',
+      "package.json": {
+        scripts: { format: "biome format verify.config.json", test: "node --test" },
+      },
+    }).dir,
+  );
+  linkGate(repo);
+  mkdirSync(repo.path("node_modules/.bin"));
+  symlinkSync(resolve("node_modules/.bin/biome"), repo.path("node_modules/.bin/biome"));
+  await init(repo);
+  const config = JSON.parse(repo.read("verify.config.json"));
+  expect(existsSync(repo.path(config.$schema))).toBe(true);
+  expect(config.steps.map(({ name }) => name)).toEqual(["format", "test"]);
+  const { code, text } = await repo.run(["--only", "format", "--check"]);
+  expect(code, text).toBe(0);
+});
+
+test("with no checks, or a broken config, init writes nothing", async () => {
+  for (const files of [{ "a.txt": "" }, { "verify.config.json": "{" }]) {
+    const repo = new GatedRepo(tempRepo(files).dir);
+    const before = everything(repo);
+    expect(await repo.json(["init"])).toMatchObject({ schema: 1, code: 78 });
+    expect(everything(repo)).toEqual(before);
+  }
+});
+
+test("old lines and old hooks each get the refs, and none can skip the gate", async () => {
+  const repo = publishedRepo({
+    ".husky/pre-push":
+      'cat > "$RAN.a"\r\nwhile read -r l; do echo "$l"; done > "$RAN.b"\r\nexit 0\r\n',
+  });
+  repo.write({ ".git/hooks/pre-push": noting("c"), ".git/hooks/pre-commit": noting("d") });
+  await init(repo);
+  repo.git("add", "-A");
+  expect((await repo.spawn("git", ["commit", "-m", "good"]).done).code).toBe(0);
+  expect(noteOf(repo, "d")).toBe("");
+  const ids = repo.git("rev-parse", "HEAD", "HEAD~").split("\n");
+  const pushed = await repo.push();
+  expect(pushed.code, pushed.text).toBe(0);
+  const refs = `refs/heads/main ${ids[0]} refs/heads/main ${ids[1]}\n`;
+  expect(["a", "b", "c"].map((name) => noteOf(repo, name))).toEqual([refs, refs, refs]);
+  await repo.push();
+  expect(["a", "b", "c"].map((name) => noteOf(repo, name))).toEqual(["", "", ""]);
+  repo.write({ ".git/hooks/pre-push": "#!/bin/sh\nexit 1\n", ".git/hooks/pre-commit": null });
+  expect((await repo.push("origin", "main:other")).code).toBe(1);
+  await expectRefusal(repo);
+});
+
+test("git-lfs still uploads its objects", async () => {
+  const repo = publishedRepo();
+  repo.git("lfs", "install", "--local");
+  repo.git("lfs", "track", "*.bin");
+  await init(repo);
+  repo.commit({ "big.bin": "large" });
+  const { code, text } = await repo.push();
+  expect(code, text).toBe(0);
+  const stored = readdirSync(repo.remote.path("lfs/objects"), { recursive: true });
+  expect(stored.filter((name) => /[0-9a-f]{64}$/.test(name))).toHaveLength(1);
+});
+
+test("a project in a subfolder is gated by its own install", async () => {
+  const folder = "my $web's";
+  const repo = publishedRepo();
+  repo.commit({
+    "verify.config.json": null,
+    [`${folder}/package.json`]: { verify: configOf(STEPS) },
+    [`${folder}/src/a.js`]: "ok\n",
+  });
+  linkGate(repo, folder);
+  await init(repo, ["--cwd", `${folder}/src`]);
+  expect(existsSync(repo.path(folder, "verify.config.json"))).toBe(false);
+  withoutGate(repo);
+  await expectRefusal(repo, `${folder}/src/a.js`);
+});
+
+test("init in a linked worktree gates it, and keeps the first worktree's hooks", async () => {
+  const first = publishedRepo();
+  first.write({ ".git/hooks/pre-push": noting("old") });
+  const linked = new GatedRepo(join(tempDir(), "linked"));
+  first.git("worktree", "add", "-q", "-b", "topic", linked.dir);
+  await init(linked);
+  await expectRefusal(linked);
+  await first.push("origin", "main:other");
+  expect(noteOf(first, "old")).toContain("refs/heads/other");
+});
+
+test("without the gate, or without Node, the hook refuses and says what to do", async () => {
+  const repo = publishedRepo();
+  await init(repo);
+  repo.commit();
+  withoutGate(repo);
+  const noGate = await repo.push();
+  expect(noGate.code).toBe(1);
+  expect(noGate.text).toMatch(/verify-gate is not installed.*\nNext: npm install/);
+  repo.env.PATH = tempDir();
+  for (const name of ["git", "sh", "cat", "dirname", "basename"]) {
+    const path = execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" });
+    symlinkSync(path.trim(), join(repo.env.PATH, name));
+  }
+  const noNode = await repo.push();
+  expect(noNode.code).toBe(1);
+  expect(noNode.text).toMatch(/Node was not found.*\nNext: .*init\.sh/);
+  expect(repo.read(".husky/pre-push")).not.toContain("npx");
+});
+
+test("a fresh clone is gated after its install, and installs without the gate or git succeed", async () => {
+  const scripts = { prepare: "echo built > node_modules.built # a comment" };
+  const origin = publishedRepo({
+    ".gitignore": "node_modules*\npackage-lock.json\n",
+    "package.json": { scripts, devDependencies: { "verify-gate": `file:${tarball}` } },
+  });
+  await init(origin);
+  origin.commit();
+  origin.git("push", "-q", "--no-verify");
+  const clone = new GatedRepo(tempDir());
+  clone.git("clone", "-q", origin.remote.dir, ".");
+  withoutGate(clone);
+  const npm = async (...args) => {
+    const flags = ["--prefer-offline", "--no-audit", "--no-fund"];
+    const { code, text } = await clone.spawn("npm", [...args, ...flags]).done;
+    expect(code, text).toBe(0);
+    clone.write({ "node_modules.built": null });
+  };
+  await npm("install");
+  await expectRefusal(clone);
+  clone.write({ ".git": null });
+  await npm("run", "prepare");
+  await npm("ci", "--omit=dev");
+});
+
+test.each([
+  ["lefthook.yml", "pre-commit:\n", "use_stdin: true"],
+  [".pre-commit-config.yaml", "repos: []\n", "hook pre-push --pre-commit"],
+  ["package.json", { "simple-git-hooks": {} }, 'hook pre-push \\"$@\\"'],
+])("with %s, init takes nothing over", async (file, content, advice) => {
+  const repo = publishedRepo({ [file]: content });
+  const before = everything(repo);
+  expect((await init(repo)).notes.join()).toContain(advice);
+  expect(everything(repo)).toEqual(before);
+  expect((await repo.run(["doctor"])).code).toBe(1);
+});

@@ -1,0 +1,29 @@
+import { parse } from "jsonc-parser";
+import { expect, test } from "vitest";
+import { plainJson } from "../../src/setup/format.js";
+import { removeValue, setValue } from "../../src/setup/json-edit.js";
+
+test.each([
+  ["{}\n", ["scripts"]],
+  ['{"name":"a"}', ["scripts"]],
+  ['\uFEFF{\r\n\t"files": ["a"] // why\r\n}', ["scripts"]],
+  ['{\n    "scripts": {}\n}\n', ["scripts", "prepare"]],
+  ['{\n  "scripts": {\n    "test": "x",\n  },\n}\n', ["scripts", "prepare"]],
+])("an edit of %j is undone exactly", (text, added) => {
+  const edited = setValue(text, ["scripts", "prepare"], 'a "b"');
+  expect(parse(edited.replace("\uFEFF", "")).scripts.prepare).toBe('a "b"');
+  expect(removeValue(edited, added)).toBe(text);
+});
+
+test("new lines follow the file's indentation and line ends", () => {
+  expect(setValue('{\r\n\t"a": 1\r\n}', ["b", "c"], 2)).toBe(
+    '{\r\n\t"a": 1,\r\n\t"b": {\r\n\t\t"c": 2\r\n\t}\r\n}',
+  );
+});
+
+test("a list stays on its line only if it fits", () => {
+  const long = "x".repeat(80);
+  expect(plainJson({ a: ["b", "c"], d: [long] }, { indent: "  ", eol: "\n" })).toBe(
+    `{\n  "a": ["b", "c"],\n  "d": [\n    "${long}"\n  ]\n}\n`,
+  );
+});
