@@ -1,4 +1,4 @@
-import type { Change, PlanReport } from "../verdict.js";
+import type { Change, CheckResult, PlanReport } from "../verdict.js";
 import {
   basePhrase,
   changedPhrase,
@@ -33,9 +33,18 @@ function changeLines(changes: Change[], style: Style): string[] {
   ];
 }
 
+function commandLine({ command, fix, parallel }: CheckResult): string {
+  const notes = [
+    parallel && "in parallel",
+    fix && (fix === command ? "may rewrite files" : `fix: ${fix}`),
+  ];
+  const said = notes.filter(Boolean).join("; ");
+  return `$ ${command}${said && `  (${said})`}`;
+}
+
 function planLines(plan: PlanReport, style: Style): string[] {
   const due = plan.checks.filter(({ status }) => status === "pending");
-  const rows = plan.checks.map((check) => ({ ...plannedRow(check), below: `$ ${check.command}` }));
+  const rows = plan.checks.map((check) => ({ ...plannedRow(check), below: commandLine(check) }));
   return [
     `${style.strong("Base:")} ${basePhrase(plan)}`,
     ...changeLines(plan.changes, style),
