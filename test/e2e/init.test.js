@@ -21,7 +21,7 @@ test("init is shown first, safe to repeat, and undone to the byte", async () => 
   expect(everything(repo)).toEqual(before);
   expect((await init(repo, [], { cwd: repo.path("src") })).actions).toEqual(shown.actions);
   expect(repo.read("package.json")).toMatch(
-    /^\uFEFF.*"prepare": "\(verify-gate .* && tsc" }\r\n}$/s,
+    /^\uFEFF.*"prepare": "tsc && \(verify-gate .*\)" }\r\n}$/s,
   );
   expect((await init(repo)).actions).toEqual([]);
   expect((await repo.run(["uninstall"])).code).toBe(0);
@@ -107,6 +107,37 @@ test("git-lfs still uploads its objects", async () => {
   expect(code, text).toBe(0);
   const stored = readdirSync(repo.remote.path("lfs/objects"), { recursive: true });
   expect(stored.filter((name) => /[0-9a-f]{64}$/.test(name))).toHaveLength(1);
+  expect((await repo.json(["doctor"])).findings).toEqual([]);
+  repo.write({ ".git/hooks/pre-push": null });
+  expect((await repo.run(["doctor"])).stdout).toContain("no hook uploads");
+});
+
+test("a prepare script that sets core.hooksPath keeps its hooks, and does not turn the gate off", async () => {
+  const repo = publishedRepo({
+    "package.json": { scripts: { prepare: "git config core.hooksPath .githooks" } },
+    ".githooks/pre-push": noting("old"),
+  });
+  await init(repo);
+  expect((await repo.spawn("npm", ["run", "prepare"]).done).code).toBe(0);
+  await repo.push("origin", "main:other");
+  expect(noteOf(repo, "old")).toContain("refs/heads/other");
+  await expectRefusal(repo);
+});
+
+test("two gated folders share the hook, and each is taken out alone, even after CRLF", async () => {
+  const config = configOf(STEPS);
+  const own = 'echo one\ngit lfs pre-push "$@"\n';
+  const repo = publishedRepo({ "package.json": {}, ".husky/pre-push": own });
+  repo.commit({ "web/verify.config.json": config, "web/src/a.js": "ok\n" });
+  await init(repo);
+  await init(repo, ["--cwd", "web"]);
+  await repo.run(["uninstall"]);
+  expect(repo.read("package.json")).toContain("--hooks-only");
+  await expectRefusal(repo, "web/src/a.js");
+  repo.write({ ".husky/pre-push": repo.read(".husky/pre-push").replaceAll("\n", "\r\n") });
+  await repo.run(["uninstall", "--cwd", "web"]);
+  expect(repo.read(".husky/pre-push")).toBe(own.replaceAll("\n", "\r\n"));
+  expect(repo.read("package.json")).toBe("{}\n");
 });
 
 test("a project in a subfolder is gated by its own install", async () => {

@@ -15,6 +15,7 @@ REFS
 /** Goes in front of one of the user's own commands. */
 export const REWIND_LINE = `${REWIND} # verify-gate: the next command gets the pushed refs too\n`;
 
+const REWIND_LINES = new RegExp(`^${REWIND} # verify-gate:[^\\n]*\\n`, "gm");
 const BLOCK = /^# verify-gate begin (".*?")\r?\n[\s\S]*?^# verify-gate end[^\n]*\n?/gm;
 
 /** A shebang and the loader of husky 8, which starts the file again, must stay first. */
@@ -22,13 +23,17 @@ const PREAMBLE = /^(#!.*\n)?(\s*\. .*\/husky\.sh"?\n)?/;
 
 const label = (folder: string): string => JSON.stringify(folder || ".");
 
+export function gatedFolders(hook: string): string[] {
+  return [...hook.matchAll(BLOCK)].map(([, it = ""]) => it.slice(1, -1));
+}
+
 export function hasBlock(hook: string, folder?: string): boolean {
   return [...hook.matchAll(BLOCK)].some(([, it]) => folder === undefined || it === label(folder));
 }
 
 export function withoutBlock(hook: string, folder: string): string {
   const rest = hook.replace(BLOCK, (block, it) => (it === label(folder) ? "" : block));
-  return hasBlock(rest) ? rest : rest.replaceAll(REWIND_LINE, "");
+  return hasBlock(rest) ? rest : rest.replace(REWIND_LINES, "");
 }
 
 /** Puts the block before the user's lines, where none of them can skip it or take its input. */
@@ -40,7 +45,7 @@ export function withBlock(
 ): string {
   const blocks = new Map([...hook.matchAll(BLOCK)].map(([block, it]) => [it, block]));
   blocks.set(label(folder), `# verify-gate begin ${label(folder)}\n${body}\n# verify-gate end\n`);
-  const rest = hook.replace(BLOCK, "").replaceAll(REWIND_LINE, "");
+  const rest = hook.replace(BLOCK, "").replace(REWIND_LINES, "");
   const preamble = PREAMBLE.exec(rest)?.[0] ?? "";
   return preamble + [...blocks.values()].join("") + adapt(rest.slice(preamble.length));
 }

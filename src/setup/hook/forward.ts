@@ -3,6 +3,7 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { gitPath, isInside } from "../../folders.js";
+import { commandsIn } from "../../shell/parse.js";
 import { quote } from "../../shell/quote.js";
 import { attempt } from "../../store/store.js";
 import { isExecutable } from "../files.js";
@@ -34,4 +35,10 @@ export function forwarders(root: string, old: string): Map<string, string> {
     ].join("\n");
   };
   return new Map(names.map((name) => [name, script(name)]));
+}
+
+/** The old hook that one of these scripts runs. */
+export function forwardedHook(script: string): string | undefined {
+  const words = commandsIn(script).at(-1)?.words;
+  return words?.[0]?.value === "exec" ? words[1]?.value : undefined;
 }

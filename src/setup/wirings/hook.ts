@@ -1,11 +1,12 @@
 // The committed pre-push script.
 import { chmodSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { hooksFolder, isIgnored } from "../../git/settings.js";
-import { isExecutable, readText } from "../files.js";
+import { isExecutable, readText, uncommented } from "../files.js";
 import { hasBlock, withBlock, withoutBlock } from "../hook/block.js";
 import { isSameFolder } from "../hook/firing.js";
 import { earlyPass, scriptFlaw } from "../hook/flow.js";
+import { forwardedHook } from "../hook/forward.js";
 import { withRewinds } from "../hook/input.js";
 import { launcherLines } from "../hook/launcher.js";
 import type { Site } from "../site.js";
@@ -20,6 +21,15 @@ function hookOf({ repo, husky }: Site): { name: string; path: string; text: stri
 /** A shell takes a byte order mark or a carriage return for part of a word. */
 function forShell(text: string): string {
   return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+}
+
+/** Git LFS cannot install its own hook once husky's is in the way. */
+async function losesLargeFiles({ repo: { root } }: Site, hook: string): Promise<boolean> {
+  if (!uncommented(readText(join(root, ".gitattributes"))).includes("filter=lfs")) return false;
+  const entry = readText(join(await hooksFolder(root), "pre-push")) ?? "";
+  const old = forwardedHook(entry);
+  const scripts = [hook, entry, old && readText(resolve(root, old))];
+  return !scripts.some((text) => uncommented(text).includes("lfs pre-push"));
 }
 
 /** The hook as `uninstall` leaves it. */
@@ -78,6 +88,10 @@ export const hookWiring: Wiring = {
     } else if (early) {
       const fix = `Move the gate's lines to the top of ${name}`;
       findings.push(warning(`${name} may exit with 0 on line ${early}, before the gate`, fix));
+    }
+    if (await losesLargeFiles(site, clean)) {
+      const fix = `Add this line to the end of ${name}: git lfs pre-push "$@"`;
+      findings.push(warning("the repository uses Git LFS, but no hook uploads its files", fix));
     }
     if (await isIgnored(site.repo.root, name)) {
       findings.push(fault(`git ignores ${name}, so other clones lack it`, `git add -f ${name}`));

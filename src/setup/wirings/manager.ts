@@ -37,7 +37,7 @@ function linesToAdd(site: Site, { name, file }: HookManager): string {
       : file.includes(".json")
         ? `  ${JSON.stringify(job).slice(1, -1)}`
         : "  pre-push:\n    scripts:\n      verify-gate.sh:\n        runner: sh\n        use_stdin: true";
-    return `${entry}\nand write ${LEFTHOOK_SCRIPT}:\n  exec ${command} "$@"`;
+    return `${entry}\nand write ${LEFTHOOK_SCRIPT}, executable:\n  exec ${command} "$@"`;
   }
   const keys = Object.entries({
     id: PACKAGE,

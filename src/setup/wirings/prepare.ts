@@ -1,17 +1,19 @@
 // The package script by which an install sets the hook up in a fresh clone.
 import { join, posix } from "node:path";
-import { type Project as Package, textsOf } from "../../config/detect/node/project.js";
+import { type Project as Package, textsOf, upwards } from "../../config/detect/node/project.js";
 import { localSetting, setLocalSetting } from "../../git/settings.js";
 import { readText, uncommented } from "../files.js";
+import { gatedFolders } from "../hook/block.js";
 import { folderInstalledBy } from "../hook/husky.js";
 import { removeValue, setValue } from "../json-edit.js";
 import { PACKAGE, type Site } from "../site.js";
 import { type Action, type Finding, fault, fileActions, type Wiring, warning } from "../wiring.js";
+import { unwiredHook } from "./hook.js";
 
 /** It means the same to sh, cmd and Yarn's shell, and succeeds where the gate is not installed. */
 const COMMAND = `${PACKAGE} init --hooks-only || exit 0`;
-/** In front, it cannot be skipped by the old script or hide its failure. */
 const PREFIX = `(${COMMAND}) && `;
+const SUFFIX = ` && (${COMMAND})`;
 /** Set in a clone whose package.json had an empty `scripts` before. */
 const HAD_SCRIPTS = "verify-gate.hadEmptyScripts";
 
@@ -30,6 +32,12 @@ function installsHooks(host: Package, husky: string): boolean {
       script?.includes("init --hooks-only") || folderInstalledBy(script, host.folder) === husky
     );
   });
+}
+
+/** The gate goes last, since the old script may install hooks too, unless it would not be reached. */
+function joined(old: string | undefined): string {
+  if (!old?.trim()) return COMMAND;
+  return /[#\n]|[;&]\s*$|(^|[;&|])\s*(exit|exec)\b/.test(old) ? PREFIX + old : old + SUFFIX;
 }
 
 function flagAction(action: Action, root: string, value?: string): Action {
@@ -66,7 +74,7 @@ export const prepareWiring: Wiring = {
     const [file, name] = [manifestName(host), scriptName(host)];
     const old = textsOf(host.manifest.scripts).get(name);
     const text = readText(join(repo.root, file)) ?? "";
-    const edited = setValue(text, ["scripts", name], old?.trim() ? PREFIX + old : COMMAND);
+    const edited = setValue(text, ["scripts", name], joined(old));
     if (name === "postinstall" && host.manifest.private !== true) {
       notes.push(
         `Yarn runs no "prepare", so the script is "postinstall". If you publish this package, leave it out when packing: for your users it does nothing.`,
@@ -84,8 +92,11 @@ export const prepareWiring: Wiring = {
       notes,
     };
   },
-  undo: async ({ repo, host }) => {
-    if (!host) return { actions: [] };
+  undo: async (site) => {
+    const { repo, host } = site;
+    // Another gated folder may count on the same install.
+    const others = gatedFolders(unwiredHook(site) ?? "");
+    if (!host || others.some((it) => upwards(it).includes(host.folder))) return { actions: [] };
     const file = manifestName(host);
     const scripts = textsOf(host.manifest.scripts);
     const keepEmpty = (await localSetting(repo.root, HAD_SCRIPTS)) !== undefined;
@@ -95,8 +106,8 @@ export const prepareWiring: Wiring = {
     for (const name of ["prepare", "postinstall"]) {
       const script = scripts.get(name) ?? "";
       if (script === COMMAND) text = removeValue(text, alone ? ["scripts"] : ["scripts", name]);
-      else if (script.includes(PREFIX)) {
-        text = setValue(text, ["scripts", name], script.replace(PREFIX, ""));
+      else if (script.includes(PREFIX) || script.includes(SUFFIX)) {
+        text = setValue(text, ["scripts", name], script.replace(SUFFIX, "").replace(PREFIX, ""));
       } else if (script.includes("init --hooks-only")) {
         notes.push(`"${name}" in ${file} was edited. Take "init --hooks-only" out by hand.`);
       }
