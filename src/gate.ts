@@ -47,11 +47,13 @@ export async function passGate(
     announce(plan, session);
     if (pendingChecks(plan).length === 0 || session.stop) return concludePlan(plan, options);
 
-    const { Round, enter, takeTurn } = await import("./run/index.js");
+    const { awaitTurn, enter, Round } = await import("./run/index.js");
     if (!supervisor) {
       const focused = wishes.only.length > 0;
       supervisor = enter(survey.project.config, focused);
-      const turn = focused ? "free" : await takeTurn(survey.project.config, options, session);
+      const turn = focused
+        ? "free"
+        : await awaitTurn(survey.project.config, options, session, supervisor.watchdog);
       if (turn === "deferred") return concludeDeferred(options);
       supervisor.announceRun();
       // The content may have moved meanwhile, or another gate may have verified it.

@@ -15,6 +15,8 @@ export function withOwnCommand(text: string): string {
   );
   const [, program = ""] = process.argv;
   if (installed) return text;
+  // Yarn's Plug'n'Play runs us from inside a zip file.
+  if (process.versions.pnp) return text.replaceAll("npx verify", "yarn verify");
   const isOurs = /^verify(-gate|\.js)?$/.test(basename(program));
   const onPath = process.env.PATH?.split(delimiter).includes(dirname(program));
   // npx puts its own temporary folder on the PATH, which the user's shell does not have.

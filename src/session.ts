@@ -17,6 +17,8 @@ export class Session {
   contention: Contender[] = [];
   /** Some command was started. */
   worked = false;
+  /** The listener holds output back, so to the outside a chatty check is silent. */
+  hidesOutput = false;
   readonly #options: Options;
   readonly #controller = new AbortController();
   readonly #started = now();
@@ -59,7 +61,7 @@ export class Session {
   }
 
   emit(event: GateEvent): unknown {
-    this.#lastEvent = now();
+    if (event.kind !== "output" || !this.hidesOutput) this.#lastEvent = now();
     if (event.kind === "started") this.#running.add(event.name);
     if (event.kind === "ended") this.#running.delete(event.name);
     this.worked ||= event.kind === "started";

@@ -30,7 +30,11 @@ export async function runDoor(
   const transcript = new Transcript();
   const onEvent = reporterFor(values, transcript);
   const options = { ...gateOptions(values), signal: controller.signal, onEvent };
-  const verdict = await door(options, { transcript, roughChanges: !values.json });
+  const verdict = await door(options, {
+    transcript,
+    roughChanges: !values.json,
+    hidesOutput: values.quiet,
+  });
   if (values.json) printJson(verdict);
   return verdict.exitCode;
 }

@@ -19,7 +19,10 @@ export interface FoundConfig {
 }
 
 /** The nearest config from the current folder up to the root, in the given content. */
-export async function findConfig(repo: Repository, files: Files): Promise<FoundConfig | undefined> {
+export async function findConfig(
+  repo: Pick<Repository, "root" | "cwd">,
+  files: Files,
+): Promise<FoundConfig | undefined> {
   for (const dir of foldersUpTo(repo.root, repo.cwd)) {
     const folder = gitPath(repo.root, dir);
     for (const name of [CONFIG_NAME, "package.json"]) {

@@ -1,4 +1,4 @@
-import { type Conclusion, concludeError } from "../conclude.js";
+import { type Conclusion, concludeError, concludeStop } from "../conclude.js";
 import type { Passage } from "../gate.js";
 import { withOwnCommand } from "../invocation.js";
 import type { Options } from "../options.js";
@@ -11,6 +11,8 @@ import type { Verdict } from "../verdict.js";
 export interface Keeping {
   /** Nobody will read the verdict's `changes`, so they need not be exact. */
   roughChanges?: boolean;
+  /** The listener does not show output as it comes. */
+  hidesOutput?: boolean;
   /** A record to go on with, such as that of an agent's turn. */
   transcript?: Transcript;
 }
@@ -27,8 +29,12 @@ export async function inSession(
   work: (session: Session) => Promise<Passage>,
 ): Promise<Verdict> {
   const session = new Session(options, keeping.transcript);
+  session.hidesOutput = keeping.hidesOutput === true;
   const { conclusion, plan } = await work(session).catch(
-    (error): Passage => ({ conclusion: concludeError(error), plan: undefined }),
+    (error): Passage => ({
+      conclusion: session.stop ? concludeStop(session.stop, []) : concludeError(error),
+      plan: undefined,
+    }),
   );
   const { store, run } = session.transcript;
   const verdict: Verdict = {

@@ -9,11 +9,10 @@ import { makePlan, type Plan, pendingChecks, type Wishes } from "../plan/plan.js
 import { factsOf, warningsOf } from "../plan/report.js";
 import { surveyWorkingTree } from "../plan/survey.js";
 import { handDoor, wishesOf } from "../request.js";
-import type { Outcome, PlanReport, Report, StatusReport } from "../verdict.js";
+import type { Door, Outcome, PlanReport, Report, StatusReport } from "../verdict.js";
 import { pasteable } from "./finish.js";
 
-async function planOf(options: Options, override: Partial<Wishes>): Promise<Plan> {
-  const door = handDoor();
+async function planOf(options: Options, door: Door, override: Partial<Wishes>): Promise<Plan> {
   const wishes = { ...wishesOf(options, door), ...override };
   const repo = await findRepository(options.cwd ?? process.cwd());
   const survey = await surveyWorkingTree(repo, door, options);
@@ -38,7 +37,7 @@ async function failure(error: unknown): Promise<Report & { outcome: Outcome }> {
 
 export async function inspectPlan(options: Options): Promise<PlanReport> {
   try {
-    const plan = await planOf(options, {});
+    const plan = await planOf(options, handDoor(), {});
     const { lookAround } = await import("../contention/look.js");
     const [facts, contention] = await Promise.all([
       factsOf(plan, true),
@@ -53,10 +52,14 @@ export async function inspectPlan(options: Options): Promise<PlanReport> {
   }
 }
 
-export async function inspectStatus(options: Options, exact = true): Promise<StatusReport> {
+export async function inspectStatus(
+  options: Options,
+  exact = true,
+  door = handDoor(),
+): Promise<StatusReport> {
   try {
     // Leaving a check out of a run does not verify the content.
-    const plan = await planOf(options, { asked: false, skip: [] });
+    const plan = await planOf(options, door, { asked: false, skip: [] });
     const lacking = pendingChecks(plan).map(({ name }) => name);
     const gaps = options.strict ? coverageGaps(plan) : undefined;
     const verified = lacking.length === 0 && !gaps;

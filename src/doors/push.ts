@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { FoundConfig } from "../config/load.js";
 import { locateConfig, projectOf } from "../config/project.js";
 import { GateError } from "../errors.js";
+import { gitPath } from "../folders.js";
 import { type Passage, passGate, type Target } from "../gate.js";
-import { peelAll, type Tip } from "../git/objects.js";
+import { everHadPath, hasPath, peelAll, type Tip } from "../git/objects.js";
 import { findRepository, type Repository } from "../git/repository.js";
 import { globMatcher } from "../glob.js";
 import type { Options } from "../options.js";
 import { type Survey, surveyOf } from "../plan/survey.js";
 import { type Destination, findPushBase } from "../push/base.js";
+import { doubtAbout } from "../push/doubts.js";
 import { type PushedRef, shortName } from "../push/refs.js";
 import { wishesOf } from "../request.js";
 import type { Session } from "../session.js";
@@ -22,6 +24,8 @@ const LONG_RUN_MS = 2 * 60_000;
 interface Push {
   tip: Tip;
   to: Destination;
+  /** Its checks ran in a private checkout. */
+  inCheckout?: boolean;
 }
 
 /** Verifies the tip of each pushed ref, and stops at the first that does not pass. */
@@ -33,7 +37,7 @@ export function verifyPush(
 ): Promise<Verdict> {
   return inSession(options, keeping, async (session) => {
     const wishes = wishesOf(options, "push");
-    const repo = await findRepository(options.cwd ?? process.cwd());
+    const repo = await repositoryOf(options.cwd ?? ".");
     const reason = "no code is being pushed";
     let shown: Passage = {
       conclusion: { outcome: "skipped", exitCode: 0, reason },
@@ -41,8 +45,11 @@ export function verifyPush(
     };
     for (const push of await pushesOf(repo, remote, refs)) {
       const found = await locateConfig(repo, { config: options.config, commit: push.tip.commit });
-      if (isSkipped(push.to.ref, found)) {
-        session.inform(`${shortName(push.to.ref)} is not checked: it is in push.skipRefs.`);
+      const excuse = isSkipped(push.to.ref, found)
+        ? "it is in push.skipRefs"
+        : await lacksProject(repo, push.tip, found);
+      if (excuse) {
+        session.inform(`${shortName(push.to.ref)} is not checked: ${excuse}.`);
         continue;
       }
       const passage = await passGate(commitTarget(repo, push, found), wishes, options, session);
@@ -52,6 +59,24 @@ export function verifyPush(
     adviseAfterLongRun(session);
     return shown;
   });
+}
+
+/** The hook names the project's folder, which the checked-out branch may not have. */
+async function repositoryOf(folder: string): Promise<Repository> {
+  if (existsSync(folder) || isAbsolute(folder)) return findRepository(folder);
+  const repo = await findRepository(".");
+  return { ...repo, cwd: join(repo.cwd, folder) };
+}
+
+async function lacksProject(
+  repo: Repository,
+  { commit }: Tip,
+  found: FoundConfig | undefined,
+): Promise<string | undefined> {
+  const folder = found?.folder ?? gitPath(repo.root, repo.cwd);
+  if (folder === "" || (await hasPath(repo.root, commit, folder))) return undefined;
+  // A folder that no commit has is a slip in the hook, and must not excuse every push.
+  return (await everHadPath(repo.root, folder)) ? `it has no folder ${folder}` : undefined;
 }
 
 /** The refs that carry code, each with its commit. */
@@ -101,11 +126,15 @@ function commitTarget(repo: Repository, push: Push, found: FoundConfig | undefin
       ]);
       const content = { tree, edits: [] };
       const subject = subjectOf(push);
-      return seenSparsely(
-        await surveyOf({ door: "push", subject, project, content, base, absent: [] }),
-      );
+      const known = { door: "push", subject, project, content, base, absent: [] } as const;
+      const survey = await seenSparsely(await surveyOf(known));
+      return { ...survey, doubt: await doubtAbout(survey) };
     },
-    open: async (...args) => (await import("../push/site.js")).openPushSite(...args),
+    open: async (...args) => {
+      const site = await (await import("../push/site.js")).openPushSite(...args);
+      push.inCheckout = site.kind === "checkout";
+      return site;
+    },
   };
 }
 
@@ -128,13 +157,18 @@ function weightOf({ plan }: Passage): number {
 
 function refusal({ conclusion, plan }: Passage, push: Push): Passage {
   const { outcome, reason, next } = conclusion;
-  const retry = outcome === "stale" || outcome === "deferred";
+  const advice =
+    outcome === "stale" || outcome === "deferred"
+      ? "Push again."
+      : outcome === "failed" && push.inCheckout
+        ? `The commit was checked, not your working tree: commit the fix and push again. Ignored files that checks need go in "push.carry", and refs that hold no code in "push.skipRefs". With the commit checked out, this repeats the check: ${next}`
+        : next;
   return {
     plan,
     conclusion: {
       ...conclusion,
       reason: `${subjectOf(push)} is refused: ${reason}`,
-      ...(next && { next: retry ? "Push again." : next }),
+      ...(next && { next: advice }),
     },
   };
 }

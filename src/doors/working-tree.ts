@@ -7,6 +7,8 @@ import { type Plan, pendingChecks } from "../plan/plan.js";
 import { surveyWorkingTree } from "../plan/survey.js";
 import { wishesOf } from "../request.js";
 import type { Site } from "../run/site.js";
+import type { Session } from "../session.js";
+import { hookWarning } from "../setup/warning.js";
 import type { Door, Verdict } from "../verdict.js";
 import { inSession, type Keeping } from "./finish.js";
 
@@ -19,13 +21,18 @@ export function verifyWorkingTree(
   return inSession(options, keeping, async (session) => {
     const wishes = wishesOf(options, door);
     const repo = await findRepository(options.cwd ?? process.cwd());
-    return passGate(workingTree(repo, door, options), wishes, options, session);
+    return passGate(workingTree(repo, door, options, session), wishes, options, session);
   });
 }
 
-function workingTree(repo: Repository, door: Door, options: Options): Target {
+function workingTree(repo: Repository, door: Door, options: Options, session: Session): Target {
   return {
-    survey: () => surveyWorkingTree(repo, door, options),
+    survey: async () => {
+      const survey = await surveyWorkingTree(repo, door, options);
+      const warning = door !== "ci" && (await hookWarning(survey.project));
+      if (warning) session.warn(warning);
+      return survey;
+    },
     open: (plan) => usersSite(plan, plan.survey.content as Snapshot, "own"),
   };
 }
@@ -44,6 +51,8 @@ export async function usersSite(plan: Plan, start: Snapshot, kind: Site["kind"])
     const problem = await installProblem(repo.root, join(dir, cwd));
     if (problem) throw problem;
   }
+  const leftover = await (await import("../run/leftovers.js")).leftoverProblem(plan.survey);
+  if (leftover && exposed.length > 0) throw leftover;
   return { kind, repo, root: repo.root, dir, inherited: process.env, start };
 }
 

@@ -7,6 +7,16 @@ import { git, gitBytes, records, tryGit } from "./git.js";
 /** Settings of the source that decide what a checkout's files hold, or where objects come from. */
 const COPIED_SETTINGS = /^(filter\.|remote\.|lfs\.|core\.(autocrlf|eol|symlinks|excludesfile)\n)/;
 
+/** What a partial clone needs in order to fetch the files that it lacks. */
+const FETCH_SETTINGS = /^(url\.|http\.|credential\.|core\.sshcommand\n)/;
+
+/** The settings that a checkout takes from the git folder `source`, each as key, newline, value. */
+export async function inheritedSettings(source: string): Promise<string[]> {
+  const all = records(await git(source, ["--git-dir=.", "config", "--local", "--list", "-z"]));
+  const partial = all.some((setting) => /\.promisor\ntrue$/.test(setting));
+  return all.filter((it) => COPIED_SETTINGS.test(it) || (partial && FETCH_SETTINGS.test(it)));
+}
+
 /** No hook runs, and no maintenance is left going in the background. */
 const QUIETLY = [`core.hooksPath=${devNull}`, "gc.auto=0", "maintenance.auto=false"].flatMap(
   (setting) => ["-c", setting],
@@ -26,9 +36,9 @@ async function share(source: string, dir: string): Promise<void> {
     mkdirSync(own("info"), { recursive: true });
     writeFileSync(own("objects", "info", "alternates"), `${join(source, "objects")}\n`);
     await git(dir, ["config", "lfs.storage", join(source, "lfs")]);
-    for (const setting of records(await ask("config", "--local", "--list", "-z"))) {
+    for (const setting of await inheritedSettings(source)) {
       const [, key = "", value = "true"] = /^([^\n]*)(?:\n(.*))?$/s.exec(setting) ?? [];
-      if (COPIED_SETTINGS.test(setting)) await git(dir, ["config", "--add", "--", key, value]);
+      await git(dir, ["config", "--add", "--", key, value]);
     }
   }
   for (const file of ["shallow", join("info", "exclude"), join("info", "attributes")]) {

@@ -1,5 +1,6 @@
 import { type Base, baseFrom, noBase } from "../changes/base.js";
 import { type Branch, fullRefName, mainBranches } from "../git/branches.js";
+import { isPublished } from "../git/objects.js";
 import { type Repository, resolveCommit } from "../git/repository.js";
 
 export interface Destination {
@@ -43,6 +44,7 @@ async function configuredBranch(
     : `refs/remotes/${remote}/${ref.replace(/^refs\/heads\//, "")}`;
   const commit = await resolveCommit(root, shared);
   if (!commit) return undefined;
+  if (!shared.startsWith("refs/remotes/") && !(await isPublished(root, commit))) return undefined;
   const name = shared.replace(/^refs\/remotes\/[^/]+\//, "");
   return { label: shared.replace(/^refs\/\w+\//, ""), name, commit };
 }

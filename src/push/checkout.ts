@@ -1,7 +1,8 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../digest.js";
 import { GateError } from "../errors.js";
-import { checkOut, cleanIgnored, moduleDir } from "../git/clone.js";
+import { checkOut, cleanIgnored, inheritedSettings, moduleDir } from "../git/clone.js";
 import type { Difference } from "../git/content.js";
 import { GitError } from "../git/git.js";
 import { findRepository } from "../git/repository.js";
@@ -26,6 +27,8 @@ import {
 /** What a kept checkout holds. */
 interface Note {
   tree: string;
+  /** A digest of the git settings that it was made with. */
+  settings: string;
   /** A digest of how it was set up. Empty if the next push has to set it up again. */
   recipe: string;
 }
@@ -63,13 +66,18 @@ async function prepare(
 ): Promise<Site> {
   const { repo: user, folder, files, config } = project;
   const { root } = slot;
+  const settings = digest(await inheritedSettings(user.commonDir));
+  const kept = attempt(() => JSON.parse(`${slot.note}`) as Note);
+  const changed = kept ? await compare({ tree: kept.tree, edits: [] }, content) : [];
+  const note = kept?.settings === settings && !changed.some(reachesFurther) ? kept : undefined;
+  if (!note) rmSync(root, { recursive: true, force: true });
   const findModule = (path: string): Promise<string | undefined> =>
     moduleDir(user.root, user.gitDir, path);
   const empty = await checkOut(user.commonDir, `${files.commit}`, root, findModule);
   if (empty.length > 0) session.warn(`Submodules not fetched here stay empty: ${someOf(empty)}.`);
   const repo = await findRepository(root);
   const clean = await takeSnapshot(repo);
-  const isKept = slot.note !== undefined;
+  const isKept = note !== undefined;
   if (repo.root !== root || (isKept && clean.edits.length + clean.absent.length > 0)) {
     throw new Error("the kept checkout does not hold the commit");
   }
@@ -77,9 +85,7 @@ async function prepare(
   const [command, carried] = await Promise.all([setupCommand(project), filesToCarry(project)]);
   const carriedHashes = [...(await hashFiles(project.dir, config.push?.carry))];
   const recipe = digest([command, carriedHashes, process.version, process.arch]);
-  const note = attempt(() => JSON.parse(`${slot.note}`) as Note);
   const same = note?.recipe === recipe;
-  const changed = same ? await compare({ tree: note.tree, edits: [] }, content) : [];
   // A build rarely removes the output of a deleted source, and tests would pass on it.
   const leftovers = changed.some(({ to }) => to === null);
   if (isKept && (!same || leftovers)) await cleanIgnored(root, same ? WARM : []);
@@ -95,7 +101,7 @@ async function prepare(
   refuseRewrites(made.filter(({ from }) => from !== null));
   // What the set-up made and git does not ignore is cleaned away at the next push.
   const lasting = made.every(({ path }) => carried.some((it) => path.endsWith(it)));
-  const next: Note = { tree: content.tree, recipe: lasting ? recipe : "" };
+  const next: Note = { tree: content.tree, settings, recipe: lasting ? recipe : "" };
   return {
     ...place,
     kind: "checkout",
@@ -103,6 +109,11 @@ async function prepare(
     start,
     close: () => slot.release(JSON.stringify(next)),
   };
+}
+
+/** Git rewrites no file for new attributes, and cleans no ignored files inside a submodule. */
+function reachesFurther({ path, from }: Difference): boolean {
+  return path.endsWith(".gitattributes") || from?.startsWith("160000") === true;
 }
 
 function refuseRewrites(rewritten: readonly Difference[]): void {

@@ -63,6 +63,10 @@ export async function carry(project: Project, paths: readonly string[], to: stri
 const BUILDS_ON_INSTALL =
   /"(prepare|(pre|post)?install)"\s*:\s*"(?!(husky|verify|verify-gate|patch-package)\b[^"&;]*")|"file:|"injected"/;
 
+/** A command that only installs dependencies, so that its result follows from the manifests. */
+const ONLY_INSTALLS =
+  /^(cd \S+|corepack enable|(\S+ )?\S*(npm|pnpm|yarn|bun)\S* (ci|i|install)|uv sync|poetry install|cargo fetch|go mod download)( -\S+)*$/;
+
 /** Whether the set-up of the previous commit may not do for this one. */
 export async function setupIsStale(
   { files }: Project,
@@ -71,10 +75,9 @@ export async function setupIsStale(
   root: string,
 ): Promise<boolean> {
   const matters = ({ path }: Difference): boolean =>
-    isManifest(path) ||
-    /(^|\/)(patches|\.yarn)\//.test(path) ||
-    command.includes(posix.basename(path));
+    isManifest(path) || /(^|\/)(patches|\.yarn)\//.test(path);
   if (changed.length === 0 || changed.some(matters)) return changed.length > 0;
+  if (!command.split("&&").every((part) => ONLY_INSTALLS.test(part.trim()))) return true;
   const checkout = openFiles(root);
   for (const path of (await files.list()).filter((it) => posix.basename(it) === "package.json")) {
     if (BUILDS_ON_INSTALL.test((await checkout.read(path)) ?? "")) return true;

@@ -20,7 +20,7 @@ export async function openPushSite(
 }
 
 function whyNeverInPlace(plan: Plan): string | undefined {
-  if (plan.survey.project.config.push?.checkout === "always") return 'push.checkout is "always"';
+  if (plan.survey.doubt) return plan.survey.doubt;
   const rewriter = pendingChecks(plan).find(({ run }) => !run);
   return rewriter && `${rewriter.name} may rewrite files`;
 }

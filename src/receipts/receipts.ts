@@ -62,13 +62,12 @@ export class Receipts {
   }
 
   #accepts(receipt: Receipt, now: Conditions): boolean {
-    const { door, project } = this.#survey;
+    const { door, doubt } = this.#survey;
     if (receipt.shared !== now.shared) return false;
     if (receipt.checkout) {
       return receipt.checkout === now.checkout && (door === "push" || receipt.local === now.local);
     }
-    const needsCheckout = door === "push" && project.config.push?.checkout === "always";
-    return !needsCheckout && receipt.local === now.local;
+    return doubt === undefined && receipt.local === now.local;
   }
 
   /** Whether two contents agree in all that the check reads. Undefined if git cannot tell. */

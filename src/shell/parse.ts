@@ -1,4 +1,4 @@
-import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 
 export interface ShellWord {
   /** Without its quotes. Variables and globs are not expanded. */
@@ -12,6 +12,10 @@ export interface SimpleCommand {
   assignments: ShellWord[];
   /** The program and its arguments. */
   words: ShellWord[];
+  /** The files that its output is redirected to. */
+  outputs: string[];
+  /** Its here-documents and here-strings. */
+  input: string[];
 }
 
 /** A part of a command line that means the same when it runs in a shell of its own. */
@@ -28,6 +32,21 @@ const STATEFUL = new Set(
   ),
 );
 
+function streamsOf(redirects: readonly Redirection[]): Pick<SimpleCommand, "outputs" | "input"> {
+  return {
+    outputs: redirects.flatMap((it) =>
+      it.type === "Redirect" && />\|?$/.test(it.operator) ? (it.target?.value ?? []) : [],
+    ),
+    input: redirects.flatMap((it) =>
+      it.type === "HereDoc"
+        ? it.body.text
+        : it.type === "HereString"
+          ? (it.target?.value ?? [])
+          : [],
+    ),
+  };
+}
+
 function simple(command: Command): SimpleCommand {
   const word = (node: NonNullable<Command["args"][number]>): ShellWord => ({
     text: node.text,
@@ -41,11 +60,20 @@ function simple(command: Command): SimpleCommand {
   return {
     assignments: command.prefix.filter((node) => node.type === "Assignment").map(word),
     words: [...(command.name ? [command.name] : []), ...command.args].map(word),
+    ...streamsOf(command.redirects),
   };
 }
 
 function collect(node: SyntaxNode, found: SimpleCommand[] = []): SimpleCommand[] {
   if (node.type === "Command") found.push(simple(node));
+  // As in `{ a; b; } > file`: the redirection is no one command's, so it stands in as `:`.
+  if (node.type === "Redirected") {
+    found.push({
+      assignments: [],
+      words: [{ value: ":", text: ":" }],
+      ...streamsOf(node.redirects),
+    });
+  }
   forEachChild(node, (child) => void collect(child, found));
   return found;
 }

@@ -57,7 +57,7 @@ export function programName(word: string): string {
     .replace(/\.(cmd|exe|bat)$/i, "");
 }
 
-export function peel(command: SimpleCommand): Peeled {
+export function peel(command: Pick<SimpleCommand, "assignments" | "words">): Peeled {
   const values = (words: ShellWord[]): string[] => words.map((word) => word.value);
   const env = values(command.assignments);
   const wrappers: string[] = [];

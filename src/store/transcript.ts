@@ -43,8 +43,8 @@ export class Transcript {
 
   record(event: { kind: string }): void {
     const entry = { v: TRANSCRIPT_VERSION, time: new Date().toISOString(), ...event };
-    // A change may have 100,000 paths, and `planned` already counts them.
-    const line = `${JSON.stringify(entry, (key, value) => (key === "changes" ? [] : value))}\n`;
+    // A change may have 100,000 paths, and `planned` already counts them. Output stays in logs.
+    const line = `${JSON.stringify(entry, (key, value) => (key === "changes" ? [] : key === "evidence" ? undefined : value))}\n`;
     if (this.#store) this.#append(line);
     else this.#backlog.push(line);
   }

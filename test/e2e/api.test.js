@@ -1,11 +1,10 @@
-import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { gatedRepo, home, statuses } from "../rig/gate.js";
 import { puppet } from "../rig/puppet.js";
 import { tempDir } from "../rig/repo.js";
 
-const entry = pathToFileURL(createRequire(`${home}/`).resolve("verify-gate")).href;
+const entry = pathToFileURL(`${home}/node_modules/verify-gate/dist/index.js`).href;
 const { verify, plan, status } = await import(entry);
 
 test("the functions return what --json prints", async () => {

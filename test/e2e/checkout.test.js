@@ -15,12 +15,15 @@ async function pushCommit(repo, files) {
   return { code, text, ran: repo.ran() };
 }
 
-test("it is kept, and set up again only when a lockfile changes", async () => {
-  const setup = noted("setup", "mkdir -p node_modules").run;
+test("it is kept, and an install runs again only when a lockfile changes", async () => {
   const repo = pushRepo([noted("test", "test -d node_modules")], {
     files: IGNORED,
-    config: always({ setup }),
+    config: always({ setup: "yarn install" }),
   });
+  new Repo(repo.outside).write({
+    "bin/yarn": `#!/bin/sh\n${noted("setup", "mkdir -p node_modules").run}`,
+  });
+  repo.env.PATH = `${repo.outside}/bin:${repo.env.PATH}`;
   expect(await pushCommit(repo, { "src/b.js": "1" })).toMatchObject({
     code: 0,
     ran: ["setup", "test"],
@@ -31,6 +34,31 @@ test("it is kept, and set up again only when a lockfile changes", async () => {
     ran: ["setup", "test"],
   });
   expect(checkoutsOf(repo)).toHaveLength(1);
+});
+
+test("a set-up that may build runs for each commit", async () => {
+  const config = always({ setup: "mkdir -p dist && cp src/* dist" });
+  const repo = pushRepo([noted("test", "grep -q ^ok dist/a.js")], { files: IGNORED, config });
+  expect((await pushCommit(repo, { "src/b.js": "" })).code).toBe(0);
+  expect((await pushCommit(repo, { "src/a.js": "broken" })).code).toBe(1);
+});
+
+test("it follows new attributes and git settings", async () => {
+  const repo = pushRepo([noted("test", "grep -qx ok src/a.js")], { config: always() });
+  expect((await pushCommit(repo, { "src/b.js": "" })).code).toBe(0);
+  expect((await pushCommit(repo, { ".gitattributes": "a.js text eol=crlf\n" })).code).toBe(1);
+  repo.git("config", "core.autocrlf", "true");
+  expect((await pushCommit(repo, { ".gitattributes": null })).code).toBe(1);
+  repo.git("config", "core.autocrlf", "false");
+  expect((await repo.push()).code).toBe(0);
+});
+
+test("it has the content of Git LFS files", async () => {
+  const repo = pushRepo([noted("test", "grep -q large data.bin")], { config: always() });
+  repo.git("lfs", "install", "--local", "--skip-repo");
+  const files = { ".gitattributes": "*.bin filter=lfs -text\n", "data.bin": "large" };
+  expect(await pushCommit(repo, files)).toMatchObject({ code: 0, ran: ["test"] });
+  expect(repo.git("show", "HEAD:data.bin")).toContain("oid sha256");
 });
 
 test('"always" accepts its own receipts only', async () => {

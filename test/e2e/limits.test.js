@@ -38,3 +38,13 @@ test.each([[[]], [["--quiet"]], [["--json"]]])("silence has a heartbeat with %j"
   running.exit(0);
   expect((await gate.done).code).toBe(0);
 });
+
+test("under --quiet, a check whose output is held back still gets a heartbeat", async () => {
+  const run = "while :; do echo chatter; sleep 0.02; done";
+  const gate = gatedRepo([{ name: "test", run }], { config: { heartbeat: "400ms" } }).start([
+    "--quiet",
+  ]);
+  expect(await gate.printed(/still running test/)).not.toMatch(/^chatter/m);
+  gate.kill("SIGTERM");
+  await gate.done;
+});

@@ -48,6 +48,42 @@ describe("a broken commit is refused", () => {
     await expectRefused(repo.write(GOOD));
   });
 
+  test("when the file that it deletes is still here, ignored", async () => {
+    const repo = pushRepo();
+    repo.git("rm", "-q", "--cached", "src/needed.js");
+    repo.commit({ ".gitignore": "needed.js\n" });
+    expect((await repo.run()).code).toBe(0);
+    await expectRefused(repo);
+  });
+
+  test("when its script is executable only on this disk", async () => {
+    const repo = pushRepo([noted("test", "./check || exit 1")]);
+    repo.git("config", "core.fileMode", "false");
+    repo.commit({ check: "#!/bin/sh\n" });
+    expect((await repo.run()).code).toBe(0);
+    await expectRefused(repo);
+  });
+
+  test("when only an unpushed tag vouches for it", async () => {
+    const repo = pushRepo([TEST], { config: { base: "mark" } });
+    repo.git("tag", "mark", repo.commit(BROKEN));
+    await expectRefused(repo, "origin", "main:feature");
+  });
+
+  test("when it drops a dependency that is still installed", async () => {
+    const lock = (packages) => ({ lockfileVersion: 3, packages: { "": {}, ...packages } });
+    const files = {
+      ".gitignore": "node_modules\n",
+      "package.json": { dependencies: { dep: "1.0.0" } },
+      "package-lock.json": lock({ "node_modules/dep": { version: "1.0.0" } }),
+      "node_modules/dep/package.json": { version: "1.0.0" },
+    };
+    const repo = pushRepo([noted("test", "test -e node_modules/dep")], { files });
+    repo.commit({ "package.json": {}, "package-lock.json": lock({}) });
+    const { code, text } = await repo.push();
+    expect([code, text]).toEqual([1, expect.stringContaining("dep is installed, but")]);
+  });
+
   test("when it only deletes a file", async () => {
     const repo = pushRepo();
     repo.commit({ "src/needed.js": null });
@@ -237,4 +273,34 @@ test("input that is not git's refuses the push", async () => {
     code: 64,
   });
   expect(await hook("")).toMatchObject({ code: 0, outcome: "skipped" });
+});
+
+test("with autocrlf, a pass on the working tree counts for the push", async () => {
+  const repo = pushRepo();
+  repo.git("config", "core.autocrlf", "true");
+  await repo.write({ "src/a.js": "ok\r\nmore\r\n" }).run();
+  repo.ran();
+  repo.commit();
+  await expectPushed(repo, [], []);
+});
+
+test("a project in a subfolder is checked on the branches that have it", async () => {
+  const repo = pushRepo();
+  repo.commit({ "verify.config.json": null });
+  repo.git("switch", "-qc", "web");
+  repo.commit({ "web/verify.config.json": configOf([noted("test", "exit 1")]) });
+  repo.git("switch", "-q", "main");
+  repo.write({ ".git/hooks/pre-push": '#!/bin/sh\nexec verify hook pre-push --cwd web "$@"\n' });
+  expect(await expectPushed(repo, [], [])).toContain("no folder web");
+  await expectRefused(repo, "origin", "web");
+});
+
+test("pre-commit's variables stand in for git's input", async () => {
+  const repo = pushRepo();
+  const env = {
+    PRE_COMMIT_REMOTE_BRANCH: "refs/heads/main",
+    PRE_COMMIT_TO_REF: repo.commit(BROKEN),
+  };
+  expect((await repo.write(GOOD).run(["hook", "pre-push", "--pre-commit"], { env })).code).toBe(1);
+  expect((await repo.run(["hook", "pre-push", "--pre-commit"])).code).toBe(64);
 });

@@ -1,17 +1,22 @@
 import { text } from "node:stream/consumers";
 import { verifyPush } from "../../doors/push.js";
-import { parseRefs } from "../../push/refs.js";
-import { GATE_FLAGS, parseFlags, usageError } from "../arguments.js";
+import { parseRefs, refsFromPreCommit } from "../../push/refs.js";
+import { GATE_FLAGS, parseFlags, SWITCH, usageError } from "../arguments.js";
+import { watchParents } from "../parents.js";
 import { runDoor } from "../reporting.js";
 import { watchSignals } from "../signals.js";
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseFlags(args, GATE_FLAGS, 2);
-  if (process.stdin.isTTY) {
+  const { values, positionals } = parseFlags(args, { ...GATE_FLAGS, "pre-commit": SWITCH }, 2);
+  const relayed = values["pre-commit"] === true;
+  if (!relayed && process.stdin.isTTY) {
     throw usageError("verify hook pre-push reads the pushed refs from git; it is not run by hand.");
   }
-  const refs = parseRefs(await text(process.stdin));
-  return runDoor(values, watchSignals(), (options, keeping) =>
-    verifyPush(positionals[0] ?? "origin", refs, options, keeping),
+  const refs = relayed ? refsFromPreCommit(process.env) : parseRefs(await text(process.stdin));
+  const remote = positionals[0] ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
+  const controller = watchSignals();
+  watchParents(controller);
+  return runDoor(values, controller, (options, keeping) =>
+    verifyPush(remote, refs, options, keeping),
   );
 }
