@@ -11,6 +11,9 @@ Commands
   verify uninstall          Take out what init wired; --dry-run
   verify doctor             Exit 0 if the hook would fire and the checks can start
   verify hook pre-push      What .husky/pre-push calls, with git's arguments and input
+  verify hook agent         What agent clients call, for every event (--client NAME)
+  verify policy             Print allow, ask or deny for --path P or --command C
+  verify approve PATH...    Let an agent change paths that policy marks ask
 
 Flags
   --all                     Every check is due, whatever changed

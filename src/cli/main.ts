@@ -10,6 +10,8 @@ interface Command {
 
 /** Each command loads only its own code. */
 const COMMANDS: Record<string, () => Promise<Command>> = {
+  approve: () => import("./commands/approve.js"),
+  policy: () => import("./commands/policy.js"),
   hook: () => import("./commands/hook.js"),
   plan: () => import("./commands/plan.js"),
   status: () => import("./commands/status.js"),

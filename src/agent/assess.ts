@@ -1,0 +1,125 @@
+import { verifyWorkingTree } from "../doors/working-tree.js";
+import { EXIT, EXIT_INTERNAL } from "../errors.js";
+import type { GateEvent } from "../events.js";
+import type { Difference } from "../git/content.js";
+import type { Repository } from "../git/repository.js";
+import { someOf } from "../listing.js";
+import { Approvals } from "../policy/approvals.js";
+import { isFault, type Verdict } from "../verdict.js";
+import type { Context } from "./context.js";
+import { Capture } from "./excerpt.js";
+import { failureFeedback, policyFeedback } from "./feedback.js";
+import { type Objection, reviewChanges } from "./review.js";
+import { stopBudgetMs } from "./settings.js";
+import type { SessionFile, Turn } from "./turn.js";
+
+export type Assessment = {
+  reason: string;
+  /** Files that the gate's own fixes rewrote. */
+  fixed: string[];
+} & (
+  | { kind: "passed"; caveats: string[] }
+  /** `position` is how far the work got: that of the failing check, or -1 before any. */
+  | { kind: "failed"; position: number; feedback: string; byPolicy?: true }
+  /** No edit could help. */
+  | { kind: "hopeless" }
+);
+
+export interface Stop {
+  context: Context;
+  repo: Repository;
+  file: SessionFile;
+  turn: Turn;
+  signal: AbortSignal;
+}
+
+/** The changed paths that policy objects to, split by whether a person has agreed. */
+export async function objectionsTo(
+  changes: readonly Difference[],
+  { repo, file, turn }: Stop,
+): Promise<{ open: Objection[]; agreed: Objection[] }> {
+  const approvals = new Approvals(file.dir);
+  const byAgent = changes.filter(({ path, to }) => turn.fixed[path] !== to);
+  const all = await reviewChanges(repo, byAgent, turn.rulebook);
+  const isAgreed = ({ decision, path, entry }: Objection): boolean =>
+    decision === "ask" && (file.wasAsked(path) || approvals.cover(path, entry));
+  return { open: all.filter((it) => !isAgreed(it)), agreed: all.filter(isAgreed) };
+}
+
+/** Judges a turn's work: first by policy, since a weakened gate's word is worth nothing. */
+export async function assess(changes: readonly Difference[], stop: Stop): Promise<Assessment> {
+  const { file, turn } = stop;
+  const { open, agreed } = await objectionsTo(changes, stop);
+  for (const { decision, path, rule } of [...open, ...agreed].slice(0, 100)) {
+    file.record(turn.run, { kind: "policy", at: "stop", decision, path, rule });
+  }
+  if (open.length > 0) {
+    const reason = `policy protects ${someOf(open.map(({ path }) => path))}`;
+    return {
+      kind: "failed",
+      reason,
+      fixed: [],
+      position: -1,
+      feedback: policyFeedback(open),
+      byPolicy: true,
+    };
+  }
+  const assessment = await runGate(stop);
+  const approvals = new Approvals(file.dir);
+  if (assessment.kind === "passed")
+    for (const { path, entry } of agreed) approvals.spend(path, entry);
+  return assessment;
+}
+
+/** The flags by which the gate judges this turn. */
+export function scopeOf({ file, turn }: Stop): { cwd: string; base?: string; all?: boolean } {
+  return { cwd: file.dir, ...(turn.base ? { base: turn.base } : { all: true }) };
+}
+
+async function runGate(stop: Stop, mayRetry = true): Promise<Assessment> {
+  const { context, file, turn, signal } = stop;
+  const running = new Map<string, Capture>();
+  const outputs = new Map<string, Capture | undefined>();
+  const onEvent = (event: GateEvent): void => {
+    if (event.kind === "started") running.set(event.name, new Capture());
+    if (event.kind === "output") running.get(event.name)?.add(event.chunk);
+    // Taken at the result, so that the output of a fix that follows does not replace the fault's.
+    if (event.kind === "checked") outputs.set(event.check.name, running.get(event.check.name));
+  };
+  const deadlineMs = stopBudgetMs(context.client, context.root);
+  const late = AbortSignal.timeout(deadlineMs);
+  const options = { ...scopeOf(stop), signal: AbortSignal.any([signal, late]), onEvent };
+  const keeping = { transcript: file.transcript(turn.run), roughChanges: true };
+  const verdict = await verifyWorkingTree(options, "agent", keeping);
+  const { outcome, reason, fixed, checks } = verdict;
+  // The person, or another agent, saved a file meanwhile.
+  if (outcome === "stale" && mayRetry) return runGate(stop, false);
+  if (verdict.exitCode === 0) return { kind: "passed", reason, fixed, caveats: caveatsOf(verdict) };
+  if (late.aborted) {
+    const cut = checks.filter(({ status }) => status === "cancelled").map(({ name }) => name);
+    const during = cut.length > 0 ? ` during ${someOf(cut)}` : "";
+    return { kind: "hopeless", fixed, reason: `the hook's time limit was reached${during}` };
+  }
+  if (isHopeless(verdict)) return { kind: "hopeless", reason, fixed };
+  const feedback = failureFeedback(verdict, outputs, file.dir, context.cwd);
+  return { kind: "failed", reason, fixed, position: checks.findIndex(isFault), feedback };
+}
+
+function isHopeless({ outcome, exitCode, reason }: Verdict): boolean {
+  if (outcome === "deferred" || outcome === "interrupted") return true;
+  const noChecks = exitCode === EXIT.config && reason.startsWith("No checks were found");
+  return outcome === "error" && (exitCode === EXIT_INTERNAL || exitCode === EXIT.usage || noChecks);
+}
+
+function caveatsOf({ checks, warnings }: Verdict): string[] {
+  return [
+    ...checks.flatMap(({ name, status, reason, flaky }) =>
+      status === "uncovered"
+        ? `Missing coverage: ${name} ${reason}.`
+        : flaky
+          ? `${name} is ${reason}.`
+          : [],
+    ),
+    ...warnings,
+  ];
+}

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { findBase } from "../changes/base.js";
+import { findConfig } from "../config/load.js";
+import type { Content } from "../git/content.js";
+import { openFiles } from "../git/files.js";
+import { findRepository, type Repository } from "../git/repository.js";
+import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
+import { loadRulebook } from "../policy/load.js";
+import { isCrowded, prune } from "../store/prune.js";
+import { ALLOW, type Answer, type Context } from "./context.js";
+import { type NewTurn, SessionFile, type Turn } from "./turn.js";
+
+/** Notes the starting point of a turn, unless the work of an earlier one is still unverified. */
+export async function onTurnStart(context: Context): Promise<Answer> {
+  const { known, client } = context;
+  const resumed = known?.[1].unverified === true;
+  const [file, turn] = known && resumed ? known : await beginHere(context);
+  file.record(turn.run, { kind: "turn", client: client.name, resumed });
+  return ALLOW;
+}
+
+async function baseOf(repo: Repository, { head }: Snapshot): Promise<string | null> {
+  const found = await findConfig(repo, openFiles(repo.root)).catch(() => undefined);
+  return (await findBase(repo, head, { asked: undefined, configured: found?.config.base })).commit;
+}
+
+/** With `run`, its record goes on in that transcript. */
+export async function beginHere(context: Context, run?: string): Promise<[SessionFile, Turn]> {
+  const repo = await findRepository(context.home);
+  const [snapshot, rulebook] = await Promise.all([takeSnapshot(repo), loadRulebook(repo)]);
+  return open(context, repo, snapshot, { base: await baseOf(repo, snapshot), rulebook }, run);
+}
+
+/** With no starting point on record, the base stands in, or else the last commit. */
+export async function beginAtBase(context: Context): Promise<[SessionFile, Turn]> {
+  const repo = await findRepository(context.home);
+  const now = await takeSnapshot(repo);
+  const base = await baseOf(repo, now);
+  const commit = base ?? now.head;
+  const rulebook = await loadRulebook(repo, { commit });
+  return open(
+    context,
+    repo,
+    { tree: commit ?? now.tree, edits: [] },
+    { base, rulebook, guessed: !base },
+  );
+}
+
+function open(
+  { session }: Context,
+  repo: Repository,
+  start: Content,
+  known: Omit<NewTurn, "run">,
+  earlier?: string,
+): [SessionFile, Turn] {
+  const file = new SessionFile(join(repo.root, known.rulebook.folder), session);
+  const { run, store } = file.transcript(earlier);
+  if (store && isCrowded(store)) prune(store, run);
+  file.forgetOldSessions();
+  return [file, file.begin(start, { run, ...known })];
+}

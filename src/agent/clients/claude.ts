@@ -1,0 +1,28 @@
+import { blockDecision, type Client, systemMessage } from "./client.js";
+import { readUsual } from "./tools.js";
+
+const events = { turn: "UserPromptSubmit", tool: "PreToolUse", stop: "Stop" };
+
+function permission(permissionDecision: string, permissionDecisionReason: string): object {
+  return {
+    hookSpecificOutput: {
+      hookEventName: events.tool,
+      permissionDecision,
+      permissionDecisionReason,
+    },
+  };
+}
+
+export const claude: Client = {
+  name: "claude",
+  title: "Claude Code",
+  settings: ".claude/settings.json",
+  events,
+  timeout: { key: "timeout", unitMs: 1000, defaultMs: 600_000 },
+  blockCap: 8,
+  read: (payload) => readUsual(payload, events),
+  deny: (reason) => permission("deny", reason),
+  ask: (reason) => permission("ask", reason),
+  block: blockDecision,
+  tell: systemMessage,
+};

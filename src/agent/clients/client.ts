@@ -1,0 +1,69 @@
+import { isRecord } from "../../config/json.js";
+
+export type Payload = Record<string, unknown>;
+
+/** One file that a tool is about to change. */
+export interface FileEdit {
+  /** Absolute, or relative to the payload's folder. */
+  path: string;
+  /** The file's text after the edit, where the payload tells it. */
+  preview?: (before: string) => string;
+}
+
+/** What a tool call does, as far as policy cares. */
+export interface Action {
+  command?: string;
+  /** The folder that the command runs in, if it is not the payload's. */
+  dir?: string | undefined;
+  edits?: FileEdit[];
+}
+
+export type AgentEvent =
+  | { kind: "turn" }
+  | { kind: "tool"; tool: string; action: Action }
+  | { kind: "stop" }
+  | { kind: "other" };
+
+export interface Delivery {
+  event: AgentEvent;
+  session: string | undefined;
+  cwd: string | undefined;
+}
+
+export type ClientName = "claude" | "codex" | "cursor" | "gemini" | "copilot";
+
+/** All that differs between agent clients. To allow anything, every client takes `{}`. */
+export interface Client {
+  name: ClientName;
+  title: string;
+  /** The project's settings file, from the repository root. */
+  settings: string;
+  events: { turn: string; tool: string; stop: string };
+  /** How a settings entry gives its time limit, and the limit without one. */
+  timeout: { key: string; unitMs: number; defaultMs: number };
+  /** The client itself ends the turn after this many blocks in a row, without a word. */
+  blockCap?: number;
+  read(payload: Payload): Delivery;
+  deny(reason: string): object;
+  /** Absent where a question to the person is ignored or hangs. */
+  ask?(reason: string): object;
+  block(reason: string): object;
+  /** The lines that allow and tell the person something. Absent where there is no way to. */
+  tell?(message: string): object[];
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export function recordOf(value: unknown): Payload {
+  return isRecord(value) ? value : {};
+}
+
+export function blockDecision(reason: string): object {
+  return { decision: "block", reason };
+}
+
+export function systemMessage(message: string): object[] {
+  return [{ systemMessage: message }];
+}

@@ -1,0 +1,69 @@
+// Clients name their tools differently, but a name never means two things, so one table serves all.
+import {
+  type Action,
+  type AgentEvent,
+  type Client,
+  type Delivery,
+  type FileEdit,
+  type Payload,
+  recordOf,
+  textOf,
+} from "./client.js";
+
+const SHELLS = /^(bash|shell|powershell|run_shell_command|exec_command|local_shell)$/i;
+const WRITERS =
+  /^(write|edit|multiedit|notebookedit|delete|create|write_file|replace|str_?replace(_editor)?)$/i;
+const PATCH_PATH = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
+
+export function patchedFiles(patch: string): FileEdit[] {
+  return [...patch.matchAll(PATCH_PATH)].map(([, path = ""]) => ({ path }));
+}
+
+function previewOf(input: Payload): FileEdit["preview"] {
+  const whole = input.content ?? input.contents ?? input.file_text;
+  if (typeof whole === "string") return () => whole;
+  const swaps = (Array.isArray(input.edits) ? input.edits.map(recordOf) : [input]).map((edit) => ({
+    from: edit.old_string ?? edit.old_str,
+    to: edit.new_string ?? edit.new_str,
+  }));
+  if (swaps.some(({ from, to }) => typeof from !== "string" || typeof to !== "string")) {
+    return undefined;
+  }
+  return (before) =>
+    swaps.reduce((text, { from, to }) => text.split(`${from}`).join(`${to}`), before);
+}
+
+function actionOf(tool: string, given: unknown): Action | undefined {
+  const input = recordOf(given);
+  if (tool === "apply_patch") {
+    return {
+      edits: patchedFiles(textOf(input.command ?? input.input ?? input.patch ?? given) ?? ""),
+    };
+  }
+  if (SHELLS.test(tool)) {
+    const command = textOf(input.command ?? input.cmd);
+    const dir = textOf(input.dir_path ?? input.working_directory ?? input.workdir ?? input.cwd);
+    return command ? { command, dir } : undefined;
+  }
+  const path = textOf(input.file_path ?? input.notebook_path ?? input.path);
+  if (!path || !WRITERS.test(tool) || input.command === "view") return undefined;
+  const preview = previewOf(input);
+  return { edits: [{ path, ...(preview && { preview }) }] };
+}
+
+/** A tool that neither runs a command nor writes a file is none of our business. */
+export function toolEvent(name: unknown, input: unknown): AgentEvent {
+  const tool = textOf(name) ?? "";
+  const action = actionOf(tool, input);
+  return action ? { kind: "tool", tool, action } : { kind: "other" };
+}
+
+/** Reads the keys that most clients share. */
+export function readUsual(payload: Payload, events: Client["events"]): Delivery {
+  const name = payload.hook_event_name;
+  const event: AgentEvent =
+    name === events.tool
+      ? toolEvent(payload.tool_name, payload.tool_input)
+      : { kind: name === events.turn ? "turn" : name === events.stop ? "stop" : "other" };
+  return { event, session: textOf(payload.session_id), cwd: textOf(payload.cwd) };
+}

@@ -1,0 +1,80 @@
+import { relative, resolve } from "node:path";
+import { again } from "../conclude.js";
+import { isInside } from "../folders.js";
+import { withOwnCommand } from "../invocation.js";
+import { someOf } from "../listing.js";
+import type { Finding } from "../policy/judge.js";
+import { quote } from "../shell/quote.js";
+import { isFault, type Verdict } from "../verdict.js";
+import { type Capture, clip } from "./excerpt.js";
+
+/** In bytes, so that it is also under every client's limit in characters. */
+const BUDGET = 7900;
+/** Room for the note on a last block. */
+const RESERVED = 400;
+const MOST_PATHS = 15;
+
+export const SAY_SO =
+  "Tell the person plainly that the work is NOT verified, and why. Do not bypass or weaken the gate.";
+
+export function approveCommand(paths: readonly string[]): string {
+  const shown = paths.slice(0, MOST_PATHS).map((path) => quote(path.replace(/^-/, "./-")));
+  return withOwnCommand(`npx verify approve ${shown.join(" ")}`);
+}
+
+export function withNote(feedback: string, note: string | undefined): string {
+  return clip(feedback, BUDGET - RESERVED) + (note ? `\n\n${clip(note, RESERVED - 2)}` : "");
+}
+
+/** What an agent needs in order to mend a failed run. `dir` is the config's folder. */
+export function failureFeedback(
+  verdict: Verdict,
+  outputs: ReadonlyMap<string, Capture | undefined>,
+  dir: string,
+  cwd: string,
+): string {
+  const check = verdict.checks.find(isFault);
+  const head = [
+    `verify-gate: not done. ${clip(verdict.reason, 800)}`,
+    check && `Check: ${check.name} (${clip(check.command, 400)})`,
+    check?.cause &&
+      `Cause: ${check.cause}${check.evidence ? `: ${clip(check.evidence, 300)}` : ""}`,
+    verdict.fixed.length > 0 && `A fix rewrote: ${clip(someOf(verdict.fixed), 400)}`,
+  ];
+  const foot = [
+    check?.log && `Full log: ${relative(cwd, resolve(dir, check.log))}`,
+    verdict.outcome !== "failed" && verdict.next && `Next: ${clip(verdict.next, 600)}`,
+    check &&
+      `Iterate with: ${withOwnCommand(again(isInside(dir, cwd) ? {} : { cwd: dir }, "--only", check.name))}`,
+    "Mend the cause, then finish again: the whole gate runs by itself.",
+  ];
+  const frame = Buffer.byteLength([...head, ...foot].filter(Boolean).join("\n"));
+  const room = BUDGET - RESERVED - frame - 100;
+  const { text, cutBytes = 0 } =
+    outputs.get(`${check?.name}`)?.excerpt(room, check?.evidence) ?? {};
+  const title = cutBytes > 0 ? `Output (${cutBytes} bytes were cut; the log has all):` : "Output:";
+  return [...head, text && `${title}\n${text}`, ...foot].filter(Boolean).join("\n");
+}
+
+/** `findings` are the changed paths that policy objects to. */
+export function policyFeedback(findings: readonly Finding[]): string {
+  const pathsOf = (decision: string): string[] =>
+    findings.flatMap((it) => (it.decision === decision && it.path) || []);
+  const [denied, asked] = [pathsOf("deny"), pathsOf("ask")];
+  const shown = findings
+    .toSorted((a, b) => b.decision.localeCompare(a.decision))
+    .slice(0, MOST_PATHS);
+  return [
+    "verify-gate: not done. This turn changed files that policy protects, so no check was run.",
+    denied.length > 0 && "Undo your changes to the files marked deny.",
+    asked.length > 0 &&
+      `Undo your changes to the files marked ask, or ask the person to run this in the repository's top folder: ${clip(approveCommand(asked), 1500)}`,
+    findings.length > shown.length &&
+      `All ${findings.length} were judged; the list is cut to ${shown.length}.`,
+    ...shown.map(({ decision, path = "", reason, rule }) =>
+      clip(`${decision} ${someOf([path])}: ${reason} (${rule})`, 350),
+    ),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,103 @@
+import type { Readable } from "node:stream";
+import { messageOf } from "../errors.js";
+import type { AgentEvent, Client } from "./clients/client.js";
+import { CLIENTS, clientNamed, senderOf } from "./clients/index.js";
+import { ALLOW, type Answer, type Context, contextOf, notVerified } from "./context.js";
+import { LARGEST_PAYLOAD_MB, readPayload } from "./payload.js";
+
+export interface HookCall {
+  input: Readable;
+  /** From `--client`: whose settings file holds the hook that was called. */
+  client: string | undefined;
+  /** From `--project`: the config's folder, from the repository root. */
+  project: string | undefined;
+  /** Where the hook was started, for a payload that names no folder. */
+  cwd: string;
+  /** Called before a stop, which may take long enough to be interrupted. */
+  watch(): AbortSignal;
+}
+
+export interface Reply {
+  /** The JSON objects for standard output, one on each line. */
+  lines: object[];
+  /** The same news for standard error, which is all that some clients show. */
+  message: string | undefined;
+}
+
+/** Answers one event of an agent client. It never throws: a crash is an answer too. */
+export async function answerHook(call: HookCall): Promise<Reply> {
+  const named = clientNamed(call.client);
+  const reading = await readPayload(call.input);
+  if (reading.kind === "unreadable") {
+    const message = notVerified(`the hook's input ${reading.problem}, so nothing was checked`);
+    return replyOf(named ?? CLIENTS.claude, { kind: "allow", message });
+  }
+  const { payload } = reading;
+  const client = senderOf(payload, named);
+  const delivery = client.read(payload);
+  const tooLarge = `the hook's input is over ${LARGEST_PAYLOAD_MB} MB and was cut`;
+  if (reading.kind === "oversize" && ("tool_name" in payload || "toolName" in payload)) {
+    const reason = `verify-gate cannot judge this call: ${tooLarge}. Do it in smaller steps.`;
+    return replyOf(client, { kind: "deny", reason });
+  }
+  try {
+    const route = `${call.client}:${"hook_event_name" in payload}`;
+    const who = { client, session: delivery.session ?? "", route };
+    const { event } = delivery;
+    const context =
+      event.kind === "other" ? undefined : contextOf(who, delivery.cwd ?? call.cwd, call.project);
+    const ours = context && !(named && named !== client && (await hasOwnHook(context, event)));
+    const answer = ours ? await handle(event, context, call) : ALLOW;
+    // The gate judges the files, not the payload, so its verdict stands.
+    const note = reading.kind === "oversize" && answer.kind === "allow" && !answer.message;
+    return replyOf(client, note ? { kind: "allow", message: `verify-gate: ${tooLarge}.` } : answer);
+  } catch (error) {
+    return replyOf(client, await afterCrash(client, delivery.event, payload.loop_count, error));
+  }
+}
+
+/** Cursor and Copilot also run the hooks written for Claude. Then their own is left to answer. */
+async function hasOwnHook({ client, root }: Context, event: AgentEvent): Promise<boolean> {
+  if (event.kind === "other" || (client !== CLIENTS.cursor && client !== CLIENTS.copilot))
+    return false;
+  const { entryFor } = await import("./settings.js");
+  return entryFor(client, root, client.events[event.kind]) !== undefined;
+}
+
+async function handle(event: AgentEvent, context: Context, call: HookCall): Promise<Answer> {
+  switch (event.kind) {
+    case "turn":
+      return (await import("./begin.js")).onTurnStart(context);
+    case "tool":
+      return (await import("./tool.js")).onToolCall(context, event.tool, event.action);
+    case "stop": {
+      const signal = call.watch();
+      return (await import("./stop.js")).onStop(context, signal);
+    }
+    case "other":
+      return ALLOW;
+  }
+}
+
+async function afterCrash(
+  client: Client,
+  event: AgentEvent,
+  loops: unknown,
+  error: unknown,
+): Promise<Answer> {
+  const failure = `the hook failed: ${messageOf(error)}`;
+  // What a tool does is judged again at the stop, and a stop without a start falls back on the base.
+  if (event.kind !== "stop") return { kind: "allow", message: `verify-gate: ${failure}` };
+  const message = notVerified(failure);
+  if (client.tell || loops !== 0) return { kind: "allow", message };
+  return { kind: "block", reason: `${message}\n${(await import("./feedback.js")).SAY_SO}` };
+}
+
+function replyOf(client: Client, answer: Answer): Reply {
+  if (answer.kind === "allow") {
+    const { message } = answer;
+    return { lines: (message && client.tell?.(message)) || [{}], message };
+  }
+  const word = answer.kind === "ask" ? (client.ask ?? client.deny) : client[answer.kind];
+  return { lines: [word(answer.reason)], message: undefined };
+}

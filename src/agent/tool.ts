@@ -1,0 +1,46 @@
+import { someOf } from "../listing.js";
+import { Approvals } from "../policy/approvals.js";
+import { type Finding, judgeAction } from "../policy/judge.js";
+import { quickRulebook } from "../policy/load.js";
+import { strictest } from "../policy/rules.js";
+import type { Action } from "./clients/client.js";
+import { ALLOW, type Answer, type Context } from "./context.js";
+
+/** Applies policy before a tool runs. Allowing is the commonest call of all, and needs no git. */
+export async function onToolCall(context: Context, tool: string, action: Action): Promise<Answer> {
+  const { client, root, cwd, home } = context;
+  const present = await quickRulebook({ root, cwd: home });
+  const [file, turn] = context.known ?? (await (await import("./begin.js")).beginAtBase(context));
+  const findings = await judgeAction(action, root, cwd, [turn.rulebook, present]);
+  const approvals = new Approvals(file.dir);
+  const isSettled = ({ decision, path }: Finding): boolean =>
+    decision === "allow" || (decision === "ask" && path !== undefined && approvals.cover(path));
+  const open = findings.filter((finding) => !isSettled(finding));
+  const worst = strictest(open);
+  for (const { decision, path, rule } of worst ? open : findings.slice(0, 20)) {
+    file.record(turn.run, { kind: "policy", at: tool, decision, rule, ...(path && { path }) });
+  }
+  if (!worst) return ALLOW;
+
+  const paths = open.flatMap(({ decision, path }) => (decision === worst.decision && path) || []);
+  const what = worst.path ? `changing ${someOf(paths)}` : "this command";
+  const why = `${worst.reason} (${worst.rule})`;
+  if (worst.decision === "deny")
+    return { kind: "deny", reason: `verify-gate denies ${what}. ${why}` };
+  if (client.ask) {
+    for (const path of paths) {
+      file.noteAsked(path);
+      file.record(turn.run, { kind: "approval", path, by: "question" });
+    }
+    const also = !worst.path && paths.length > 0 ? `, which changes ${someOf(paths)}` : "";
+    return { kind: "ask", reason: `verify-gate asks before ${what}${also}. ${why}` };
+  }
+  const { approveCommand } = await import("./feedback.js");
+  const way = worst.path
+    ? `Ask the person to run \`${approveCommand(paths)}\` in the repository's top folder, and try again once they have.`
+    : "`verify approve` covers only paths, so ask the person to run the command themselves.";
+  return {
+    kind: "deny",
+    reason: `verify-gate needs a person's consent for ${what}. ${why} ${way}`,
+  };
+}

@@ -1,0 +1,137 @@
+import { statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { digest } from "../digest.js";
+import { foldersUpTo } from "../folders.js";
+import type { Content, Entry } from "../git/content.js";
+import type { Rulebook } from "../policy/rulebook.js";
+import { attempt, Store } from "../store/store.js";
+import { Transcript } from "../store/transcript.js";
+import type { AgentRecord } from "./records.js";
+
+const VERSION = 1;
+const TURNS = "turns";
+const FORGOTTEN_MS = 30 * 24 * 60 * 60 * 1000;
+
+/** Where a session's present piece of work began, and how its stops have gone since. */
+export interface Turn {
+  v: typeof VERSION;
+  /** The run whose transcript tells of it. */
+  run: string;
+  /** A digest of the starting content, which is kept apart because it can be large. */
+  start: string;
+  /** The base then. A push in the middle of the turn must not make its work look known to be good. */
+  base: string | null;
+  /** The policy at the start. */
+  rulebook: Rulebook;
+  /** The starting point is only the last commit, which nothing vouches for. */
+  guessed?: boolean;
+  /** No stop has passed since it began. Until one does, a new turn keeps this starting point. */
+  unverified: boolean;
+  /** Blocks since the last progress, by the hook that delivered the stop. */
+  blocks: Record<string, number>;
+  /** Blocks since the agent was last let go. */
+  streak: number;
+  /** The position of the latest check that has failed; policy comes before the first. */
+  furthest: number;
+  /** Set when the hook gives up: a digest of the turn's changes then, and why. */
+  gaveUp?: { changes: string; reason: string; byPolicy: boolean } | undefined;
+  /** The agent has been told to say that its work is not verified. */
+  told: boolean;
+  /** What the gate's own fixes made of files, which is not the agent's doing. */
+  fixed: Record<string, Entry>;
+}
+
+export type NewTurn = Pick<Turn, "run" | "base" | "rulebook" | "guessed">;
+
+/** One session's files in the store. Each session has its own, so two never disturb each other. */
+export class SessionFile {
+  /** The config's folder. */
+  readonly dir: string;
+  readonly #key: string;
+  readonly #store: Store;
+
+  constructor(dir: string, session: string) {
+    this.dir = dir;
+    this.#key = `${TURNS}/${digest(session).slice(0, 16)}`;
+    const own = new Store(dir);
+    // Without a count of its blocks, the hook would never stop blocking.
+    const spare = join(tmpdir(), `verify-gate-${digest([dir, process.getuid?.()])}`);
+    this.#store = own.isWritable(TURNS) ? own : new Store(spare);
+  }
+
+  /** The session's file nearest to `cwd` that holds a turn, so that a `cd` does not lose it. */
+  static find(root: string, cwd: string, session: string): [SessionFile, Turn] | undefined {
+    for (const dir of foldersUpTo(root, cwd)) {
+      const file = new SessionFile(dir, session);
+      const turn = file.#readSealed<Turn>(file.#key);
+      if (turn?.v === VERSION) return [file, turn];
+    }
+    return undefined;
+  }
+
+  begin(start: Content, known: NewTurn): Turn {
+    const content = { tree: start.tree, edits: start.edits };
+    this.#store.remove(`${this.#key}.asked`);
+    this.#writeSealed(`${this.#key}.start`, content);
+    const fresh = { blocks: {}, streak: 0, furthest: -1, told: false, fixed: {} };
+    const turn: Turn = { v: VERSION, ...known, start: digest(content), unverified: true, ...fresh };
+    this.save(turn);
+    return turn;
+  }
+
+  save(turn: Turn): boolean {
+    return this.#writeSealed(this.#key, turn);
+  }
+
+  startOf(turn: Turn): Content | undefined {
+    const content = this.#readSealed<Content>(`${this.#key}.start`);
+    return content && digest(content) === turn.start ? content : undefined;
+  }
+
+  /** A file for each path, since a client runs the hooks of several tool calls at once. */
+  noteAsked(path: string): void {
+    this.#store.write(`${this.#key}.asked/${digest(path)}`, "");
+  }
+
+  wasAsked(path: string): boolean {
+    return this.#store.read(`${this.#key}.asked/${digest(path)}`) !== undefined;
+  }
+
+  transcript(run?: string): Transcript {
+    const transcript = new Transcript(run);
+    transcript.keepIn(new Store(this.dir));
+    return transcript;
+  }
+
+  record(run: string | undefined, record: AgentRecord): void {
+    this.transcript(run).record(record);
+  }
+
+  /** The run of the turn that any session here touched last. */
+  latestRun(): string | undefined {
+    const turns = this.#store.list(TURNS).filter((name) => !name.includes("."));
+    const [latest] = turns.sort((a, b) => this.#changedAt(b) - this.#changedAt(a));
+    return latest && this.#readSealed<Turn>(`${TURNS}/${latest}`)?.run;
+  }
+
+  forgetOldSessions(): void {
+    for (const name of this.#store.list(TURNS)) {
+      if (Date.now() - this.#changedAt(name) > FORGOTTEN_MS) this.#store.remove(`${TURNS}/${name}`);
+    }
+  }
+
+  #changedAt(name: string): number {
+    return attempt(() => statSync(this.#store.path(TURNS, name)).mtimeMs) ?? Date.now();
+  }
+
+  /** A damaged turn could say that nothing changed, so each file carries its digest. */
+  #writeSealed(file: string, value: unknown): boolean {
+    return this.#store.write(file, JSON.stringify({ seal: digest(value), value }));
+  }
+
+  #readSealed<T>(file: string): T | undefined {
+    const found = attempt(() => JSON.parse(`${this.#store.read(file)}`));
+    return found?.value && found.seal === digest(found.value) ? found.value : undefined;
+  }
+}

@@ -1,0 +1,27 @@
+import { parseArgs } from "node:util";
+import { answerHook } from "../../agent/hook.js";
+import { VALUE } from "../arguments.js";
+import { watchParents } from "../parents.js";
+import { watchSignals } from "../signals.js";
+
+/** Whatever happens, a client gets exit 0 and its one object, so not even a flag is refused. */
+export async function run(args: string[]): Promise<number> {
+  const options = { client: VALUE, project: VALUE, cwd: VALUE };
+  const { values } = parseArgs({ args, options, strict: false });
+  const flag = (value: unknown): string | undefined =>
+    typeof value === "string" ? value : undefined;
+  const { lines, message } = await answerHook({
+    input: process.stdin,
+    client: flag(values.client),
+    project: flag(values.project),
+    cwd: flag(values.cwd) ?? process.cwd(),
+    watch: () => {
+      const controller = watchSignals();
+      watchParents(controller);
+      return controller.signal;
+    },
+  });
+  if (message) process.stderr.write(`${message}\n`);
+  process.stdout.write(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  return 0;
+}

@@ -1,0 +1,27 @@
+import { locateConfig } from "../../config/project.js";
+import { findRepository } from "../../git/repository.js";
+import { judgeAction } from "../../policy/judge.js";
+import { loadRulebook } from "../../policy/load.js";
+import { NO_OBJECTION, strictest } from "../../policy/rules.js";
+import { visible } from "../../report/text.js";
+import { COMMON_FLAGS, parseFlags, usageError, VALUE } from "../arguments.js";
+import { printJson } from "../output.js";
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseFlags(args, { ...COMMON_FLAGS, path: VALUE, command: VALUE });
+  const { path, command, config } = values;
+  if ((path === undefined) === (command === undefined)) {
+    throw usageError("verify policy takes either --path PATH or --command COMMAND.");
+  }
+  const repo = await findRepository(values.cwd ?? process.cwd());
+  // The hook lets an agent mend a broken config, but a person who asks should hear of it.
+  await locateConfig(repo, { config });
+  const action = path === undefined ? { command } : { edits: [{ path }] };
+  const findings = await judgeAction(action, repo.root, repo.cwd, [
+    await loadRulebook(repo, { config }),
+  ]);
+  const { decision, rule, reason } = strictest(findings) ?? NO_OBJECTION;
+  if (values.json) printJson({ schema: 1, decision, rule, reason });
+  else process.stdout.write(`${decision}\n${visible(`${rule}: ${reason}`)}\n`);
+  return 0;
+}

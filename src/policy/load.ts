@@ -1,0 +1,33 @@
+import { findConfig } from "../config/load.js";
+import type { Source } from "../config/project.js";
+import { GateError } from "../errors.js";
+import { openFiles } from "../git/files.js";
+import type { Repository } from "../git/repository.js";
+import type { Rulebook } from "./rulebook.js";
+
+/** Knowing where these are takes no git call. */
+export type Whereabouts = Pick<Repository, "root" | "cwd">;
+
+function orNothing(error: unknown): undefined {
+  // A broken config is the gate's to report, and the agent must be free to mend it.
+  if (error instanceof GateError) return undefined;
+  throw error;
+}
+
+/** The config's own rules as the working tree has them, without tracing the checks' scripts. */
+export async function quickRulebook(where: Whereabouts): Promise<Rulebook> {
+  const found = await findConfig(where, openFiles(where.root)).catch(orNothing);
+  const { policy: rules = [], agent } = found?.config ?? {};
+  const folder = found?.folder ?? "";
+  return { folder, rules, maxBlocks: agent?.maxBlocks, scripts: [], manifests: {}, detected: [] };
+}
+
+/** The whole policy of the working tree, or of a commit. */
+export async function loadRulebook(repo: Repository, source: Source = {}): Promise<Rulebook> {
+  const [{ loadProject }, { compileRulebook }] = await Promise.all([
+    import("../config/project.js"),
+    import("./compile.js"),
+  ]);
+  const project = await loadProject(repo, source).catch(orNothing);
+  return project ? compileRulebook(project) : quickRulebook(repo);
+}

@@ -1,0 +1,68 @@
+import { posix } from "node:path";
+import { isRecord, parseJson } from "../config/json.js";
+import { digest } from "../digest.js";
+import { attempt } from "../store/store.js";
+import { builtIn, NO_OBJECTION, type Ruling, type UserRule, userRules } from "./rules.js";
+
+/** The policy of one content, as data, so that it can be kept while the working tree changes. */
+export interface Rulebook {
+  /** The config's folder, relative to the root. */
+  folder: string;
+  rules: UserRule[];
+  maxBlocks?: number | undefined;
+  /** Files that checks run as scripts, relative to the root. */
+  scripts: string[];
+  /** For each package.json: the scripts that checks call, and a digest of its guarded parts. */
+  manifests: Record<string, { names: string[]; digest: string }>;
+  /** Without configured steps: the commands that were detected. */
+  detected: string[];
+}
+
+/** What counts as the gate in a package.json: its `verify` key, and the named scripts. */
+export function guardedDigest(text: string | undefined, names: readonly string[]): string {
+  const manifest = text === undefined ? {} : attempt(() => parseJson(text, "package.json"));
+  if (!isRecord(manifest)) return "unreadable";
+  const scripts = isRecord(manifest.scripts) ? manifest.scripts : {};
+  return digest([manifest.verify, names.map((name) => scripts[name])]);
+}
+
+const CONFIG = /(^|\/)verify\.config\.json$/i;
+const STATE = /(^|\/)\.verify(\/|$)/i;
+const HOOKS =
+  /(^|\/)(\.husky|\.git\/(hooks|config)|\.github\/hooks|\.(claude|gemini)\/settings(\.local)?\.json|\.(codex|cursor)\/hooks\.json|\.codex\/config\.toml|\.?lefthook(-local)?\.\w+|\.pre-commit-config\.yaml)(\/|$)/i;
+
+export const GATE_CHANGE = "It decides what the gate checks, so a person has to agree.";
+
+export interface PathChange {
+  /** Relative to the root. */
+  path: string;
+  /** For a package.json: its text afterwards, null if deleted. Undefined if that is not known. */
+  after?: string | null | undefined;
+}
+
+function builtInFor(book: Rulebook, { path, after }: PathChange): Ruling {
+  if (STATE.test(path))
+    return builtIn("deny", "gate state", "Only the gate writes its own records.");
+  if (CONFIG.test(path)) return builtIn("ask", "gate config", GATE_CHANGE);
+  if (HOOKS.test(path))
+    return builtIn(
+      "ask",
+      "gate hooks",
+      "It decides whether the gate runs, so a person has to agree.",
+    );
+  if (book.scripts.includes(path)) return builtIn("ask", "a check's script", GATE_CHANGE);
+  if (after === undefined || posix.basename(path) !== "package.json") return NO_OBJECTION;
+  // In any other package.json, a `verify` key would be a new config.
+  const { names, digest: was } = book.manifests[path] ?? { names: [], digest: undefined };
+  const now = guardedDigest(after ?? undefined, names);
+  const untouched = was ? now === was : [guardedDigest(undefined, []), "unreadable"].includes(now);
+  return untouched
+    ? NO_OBJECTION
+    : builtIn("ask", "a check's script or the gate's config", GATE_CHANGE);
+}
+
+/** The built-in rules come first, and the last match wins. */
+export function pathJudge(book: Rulebook): (change: PathChange) => Ruling {
+  const own = userRules(book.rules, "paths", book.folder);
+  return (change) => own([change.path]) ?? builtInFor(book, change);
+}
