@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { gatedRepo, noted } from "../rig/gate.js";
 import { needNamespaces, UNSHARE } from "../rig/machine.js";
+import { needProgram } from "../rig/needs.js";
 
 const ALL = "verify plan && verify && verify status";
 
@@ -13,8 +13,8 @@ function dirtyRepo() {
   return repo.write({ "src/a.js": "edited\n", "src/new.js": "new\n" });
 }
 
-test("verify, plan and status take no lock of any kind", async ({ skip }) => {
-  skip(spawnSync("strace", ["-o", "/dev/null", "true"]).status !== 0, "strace cannot trace here");
+test("verify, plan and status take no lock of any kind", async (context) => {
+  needProgram(context, "strace", ["-o", "/dev/null", "true"]);
   const repo = dirtyRepo();
   const trace = join(repo.outside, "trace");
   const args = ["-f", "-qq", "-s", "999", "-e", "trace=%file,flock,fcntl", "-o", trace];

@@ -1,14 +1,14 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { start } from "./gate.js";
+import { needProgram } from "./needs.js";
 
 const IS_ROOT = process.getuid?.() === 0;
 
 /** Arguments of `unshare` for new pid and mount namespaces. */
 export const UNSHARE = [...(IS_ROOT ? [] : ["-r"]), "-pf", "--mount-proc", "--kill-child"];
 
-export function needNamespaces({ skip }) {
-  skip(spawnSync("unshare", [...UNSHARE, "true"]).status !== 0, "unshare cannot make namespaces");
+export function needNamespaces(context) {
+  needProgram(context, "unshare", [...UNSHARE, "true"]);
 }
 
 /** A pid namespace, in which gates see only what the test starts. All in it end with the test. */
