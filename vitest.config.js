@@ -1,4 +1,4 @@
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
 
 const shared = { testTimeout: 120_000, hookTimeout: 120_000, setupFiles: ["test/rig/isolate.js"] };
 
@@ -7,7 +7,14 @@ export default defineConfig({
     // Most tests wait on child processes, so even two cores keep three files busy.
     maxWorkers: 3,
     projects: [
-      { test: { ...shared, name: "unit", include: ["test/**/*.test.js"], exclude: ["test/e2e"] } },
+      {
+        test: {
+          ...shared,
+          name: "unit",
+          include: ["test/**/*.test.js"],
+          exclude: [...configDefaults.exclude, "test/e2e"],
+        },
+      },
       {
         test: {
           ...shared,

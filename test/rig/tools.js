@@ -1,0 +1,49 @@
+// The large programs that test/tools pins, installed when a test first asks for one.
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+
+const SOURCE = fileURLToPath(new URL("../tools", import.meta.url));
+const INSTALLS = join(SOURCE, "node_modules");
+const MANIFESTS = ["package.json", "package-lock.json"];
+const REMOVE = { recursive: true, force: true };
+
+/** Resolves to the folder that holds the programs' commands. */
+export async function installTools() {
+  const hash = createHash("sha256").update(`${process.platform} ${process.arch}`);
+  for (const name of MANIFESTS) hash.update(readFileSync(join(SOURCE, name)));
+  const name = `pinned-${hash.digest("hex").slice(0, 12)}`;
+  if (!existsSync(join(INSTALLS, name))) await install(name);
+  return join(INSTALLS, name, "node_modules", ".bin");
+}
+
+/** Test files run side by side, so an install gets its name only once it is whole. */
+async function install(name) {
+  mkdirSync(INSTALLS, { recursive: true });
+  const cwd = mkdtempSync(join(INSTALLS, "staging-"));
+  try {
+    for (const file of MANIFESTS) cpSync(join(SOURCE, file), join(cwd, file));
+    const flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];
+    await promisify(execFile)("npm", ["ci", ...flags], { cwd });
+    renameSync(cwd, join(INSTALLS, name));
+  } catch (error) {
+    if (!existsSync(join(INSTALLS, name))) throw error;
+  } finally {
+    rmSync(cwd, REMOVE);
+  }
+  for (const old of readdirSync(INSTALLS)) {
+    if (old.startsWith("pinned-") && old !== name) rmSync(join(INSTALLS, old), REMOVE);
+  }
+}
