@@ -1,22 +1,40 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isRecord, parseJson } from "../config/json.js";
+import { parseJson } from "../config/json.js";
 import { attempt } from "../store/store.js";
 import { type Client, type Payload, recordOf } from "./clients/client.js";
 
-/** Whether a settings entry runs this gate's agent hook. */
-export function callsGate(entry: Payload): boolean {
-  return [entry.command, entry.bash].some((line) => /verify.*\bhook agent\b/s.test(`${line}`));
+/** One of the gate's entries in a client's settings. */
+export interface OwnEntry {
+  entry: Payload;
+  /** Where it is in the event's list: an index, or within a group `[index, "hooks", index]`. */
+  place: (string | number)[];
+  group: Payload | undefined;
+}
+
+export const commandOf = (entry: Payload): string => `${entry.command ?? entry.bash}`;
+
+/** The entries for an event that run this gate's agent hook. */
+export function ownEntries(settings: unknown, event: string): OwnEntry[] {
+  const listed = recordOf(recordOf(settings).hooks)[event];
+  return (Array.isArray(listed) ? listed.map(recordOf) : [])
+    .flatMap((group, at): OwnEntry[] =>
+      Array.isArray(group.hooks)
+        ? group.hooks.map((it, inner) => ({
+            entry: recordOf(it),
+            place: [at, "hooks", inner],
+            group,
+          }))
+        : [{ entry: group, place: [at], group: undefined }],
+    )
+    .filter(({ entry }) => /verify.*\bhook agent\b/s.test(commandOf(entry)));
 }
 
 /** The gate's entry for an event in the client's project settings, if it has one. */
 export function entryFor(client: Client, root: string, event: string): Payload | undefined {
   const read = (): unknown =>
     parseJson(new TextDecoder().decode(readFileSync(join(root, client.settings))), client.settings);
-  const listed = [recordOf(recordOf(attempt(read)).hooks)[event]].flat().filter(isRecord);
-  return listed
-    .flatMap((entry) => (Array.isArray(entry.hooks) ? entry.hooks.filter(isRecord) : [entry]))
-    .find(callsGate);
+  return ownEntries(attempt(read), event)[0]?.entry;
 }
 
 /** How long a stop may take. A client that ends a late hook lets the agent stop without a word. */

@@ -8,6 +8,7 @@ Commands
   verify status             Exit 0 if this content is already verified
   verify log [RUN]          Show a run's transcript; --only NAME: a check's output; --list
   verify init               Write the config and install the pre-push hook; --dry-run
+  verify init --agent LIST  Also gate these agents: claude, codex, cursor, gemini, copilot
   verify uninstall          Take out what init wired; --dry-run
   verify doctor             Exit 0 if the hook would fire and the checks can start
   verify hook pre-push      What .husky/pre-push calls, with git's arguments and input

@@ -1,20 +1,23 @@
-// A new config must pass the format check that it names.
+// A new file must pass the repository's own format check.
 import { spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "jsonc-parser";
 import which from "which";
-import { CONFIG_NAME } from "../config/load.js";
+import { textsOf } from "../config/detect/node/project.js";
 import { commandEnvironment, pathKey } from "../run/environment.js";
-import type { Layout } from "./json-edit.js";
+import { readText } from "./files.js";
+import { type Layout, layoutOf } from "./json-edit.js";
+import type { Site } from "./site.js";
 
 const WIDTH = 80;
 
-/** How each formatter formats its input as if it were the config, and writes no file. */
+/** How each formatter formats its input as if it were the named file, and writes nothing. */
 const FORMATTERS: Record<string, string> = {
-  prettier: `--stdin-filepath ${CONFIG_NAME}`,
-  biome: `format --stdin-file-path ${CONFIG_NAME}`,
-  dprint: `fmt --stdin ${CONFIG_NAME}`,
-  oxfmt: `--stdin-filepath ${CONFIG_NAME}`,
+  prettier: "--stdin-filepath",
+  biome: "format --stdin-file-path",
+  dprint: "fmt --stdin",
+  oxfmt: "--stdin-filepath",
 };
 
 /** JSON as formatters leave it by default: a list of words that fits on its line stays on it. */
@@ -30,14 +33,28 @@ export function plainJson(value: unknown, { indent, eol }: Layout): string {
   return `${text}\n`.replaceAll("\n", eol);
 }
 
-/** The text as the formatters that `commands` name would have it, since only they know their rules. */
-export function formatted(text: string, commands: string, root: string, dir: string): string {
+/**
+ * A new JSON file as the project's formatters would have it, since only they know their rules.
+ * `file` is one of our own names, relative to `dir`.
+ */
+export function formattedJson(
+  value: unknown,
+  { repo: { root }, host }: Site,
+  dir: string,
+  file: string,
+): string {
+  const manifest = host && readText(join(root, host.folder, "package.json"));
+  let text = plainJson(value, layoutOf(manifest ?? ""));
+  const commands = [text, ...textsOf(host?.manifest.scripts).values()].join("\n");
   const env = commandEnvironment(process.env, root, dir);
   for (const [name, args] of Object.entries(FORMATTERS)) {
     if (!commands.includes(name) || !which.sync(name, { path: env[pathKey(env)], nothrow: true }))
       continue;
     const options = { cwd: dir, env, input: text, shell: true, timeout: 20_000 };
-    const { status, stdout } = spawnSync(`${name} ${args}`, { ...options, encoding: "utf8" });
+    const { status, stdout } = spawnSync(`${name} ${args} ${file}`, {
+      ...options,
+      encoding: "utf8",
+    });
     if (status === 0 && isDeepStrictEqual(parse(stdout), parse(text))) text = stdout;
   }
   return text;

@@ -8,15 +8,19 @@ import { GATE_CALL } from "./hook/firing.js";
 import { huskyFolder } from "./hook/husky.js";
 import { findSite, type Site, type SiteOptions } from "./site.js";
 import type { Action, Changes, Finding, Wiring } from "./wiring.js";
+import { agentWiring, clientsNamed, wiredClients } from "./wirings/agent.js";
 import { cloneWiring, planClone } from "./wirings/clone.js";
 import { commandsWiring } from "./wirings/commands.js";
 import { configWiring } from "./wirings/config.js";
 import { hookWiring } from "./wirings/hook.js";
 import { managerWiring } from "./wirings/manager.js";
 import { prepareWiring } from "./wirings/prepare.js";
+import { skillsWiring } from "./wirings/skills.js";
 
 export interface SetupOptions extends SiteOptions {
   dryRun?: boolean | undefined;
+  /** Lists of agent clients to wire, besides those that are wired already. */
+  agent?: string[] | undefined;
 }
 
 export interface SetupReport {
@@ -38,9 +42,11 @@ export interface DoctorReport {
   findings: (Finding & { part: string })[];
 }
 
-function wiringsOf({ manager }: Site): Wiring[] {
+function wiringsOf(site: Site, clients = wiredClients(site)): Wiring[] {
+  const { manager } = site;
+  const agents = clients.length > 0 ? [...clients.map(agentWiring), skillsWiring(clients)] : [];
   const push = manager ? [managerWiring(manager)] : [hookWiring, cloneWiring, prepareWiring];
-  return [configWiring, ...push, commandsWiring];
+  return [configWiring, ...push, ...agents, commandsWiring];
 }
 
 /** Everything is planned before anything is written, so a refusal leaves no half of the work. */
@@ -69,9 +75,15 @@ async function carryOut(
   };
 }
 
-export async function init({ dryRun = false, ...options }: SetupOptions): Promise<SetupReport> {
+export async function init({
+  dryRun = false,
+  agent = [],
+  ...options
+}: SetupOptions): Promise<SetupReport> {
+  const named = clientsNamed(agent);
   const site = await findSite(options);
-  const plans = await Promise.all(wiringsOf(site).map((wiring) => wiring.plan?.(site)));
+  const clients = [...new Set([...named, ...wiredClients(site)])];
+  const plans = await Promise.all(wiringsOf(site, clients).map((wiring) => wiring.plan?.(site)));
   return carryOut(plans, dryRun, "init");
 }
 
@@ -110,7 +122,7 @@ export async function doctor(options: SiteOptions): Promise<DoctorReport> {
   const faults = findings.filter(({ level }) => level === "fault").length;
   const healthy = faults === 0;
   const reason = healthy
-    ? "the hook would fire, and every check can start"
+    ? "the hooks would fire, and every check can start"
     : `found ${faults} fault${faults === 1 ? "" : "s"}`;
   const examined = wirings.map(({ name }) => name);
   return { schema: 1, exitCode: healthy ? 0 : 1, reason, healthy, examined, findings };

@@ -1,6 +1,12 @@
 // Edits that leave every other byte of a JSON file alone. jsonc-parser's `modify` also reformats
 // the neighbouring lines, so that an edit could not be undone exactly.
-import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import {
+  findNodeAtLocation,
+  type JSONPath,
+  type Node,
+  parseTree,
+  stripComments,
+} from "jsonc-parser";
 
 export interface Layout {
   indent: string;
@@ -14,7 +20,7 @@ export function layoutOf(text: string): Layout {
   };
 }
 
-function nodeAt(text: string, path: string[]): Node | undefined {
+function nodeAt(text: string, path: JSONPath): Node | undefined {
   const tree = parseTree(text.replace(/^\uFEFF/, " "), [], { allowTrailingComma: true });
   return tree && findNodeAtLocation(tree, path);
 }
@@ -25,32 +31,56 @@ function splice(text: string, from: number, to: number, insert = ""): string {
   return text.slice(0, from) + insert + text.slice(to);
 }
 
-/** Sets a value, and makes the objects that lead to it. */
-export function setValue(text: string, path: string[], value: unknown): string {
+const hasComment = (gap: string): boolean => gap.includes("/");
+
+/** Sets a value, and makes the objects that lead to it. An index past a list's end appends. */
+export function setValue(text: string, path: JSONPath, value: unknown): string {
   const { indent, eol } = layoutOf(text);
-  const lineAt = (depth: number): string => eol + indent.repeat(depth);
+  const line = eol + indent.repeat(path.length);
   const oneLine = !text.trim().includes("\n") && text.includes('"');
-  const json = JSON.stringify(value, null, oneLine ? "" : indent).replaceAll(
-    "\n",
-    lineAt(path.length),
-  );
+  const json = JSON.stringify(value, null, oneLine ? "" : indent).replaceAll("\n", line);
   const present = nodeAt(text, path);
   if (present) return splice(text, present.offset, endOf(present), json);
   const [above, key = ""] = [path.slice(0, -1), path.at(-1)];
+  const inList = typeof key === "number";
+  const member = inList ? json : `${JSON.stringify(key)}: ${json}`;
   const parent = nodeAt(text, above);
-  const last = parent?.type === "object" ? parent.children?.at(-1) : undefined;
-  if (!last) return above.length > 0 || parent ? setValue(text, above, { [key]: value }) : text;
-  const gap = /\s*$/.exec(text.slice(0, last.offset))?.[0] ?? "";
-  return splice(text, endOf(last), endOf(last), `,${gap}${JSON.stringify(key)}: ${json}`);
+  const fits = parent?.type === (inList ? "array" : "object");
+  const last = fits ? parent.children?.at(-1) : undefined;
+  if (last) {
+    const gap = /\s*$/.exec(text.slice(0, last.offset))?.[0] ?? "";
+    return splice(text, endOf(last), endOf(last), `,${gap}${member}`);
+  }
+  if (fits && hasComment(text.slice(parent.offset, endOf(parent)))) {
+    return splice(text, parent.offset + 1, parent.offset + 1, line + member);
+  }
+  if (above.length === 0 && !parent) return text;
+  return setValue(text, above, inList ? [value] : { [key]: value });
 }
 
-export function removeValue(text: string, path: string[]): string {
-  const property = nodeAt(text, path)?.parent;
-  const parent = property?.parent;
-  if (!property || !parent?.children) return text;
-  const at = parent.children.indexOf(property);
+/** Takes out a property or an item of a list, with its comma. Comments around it stay. */
+export function removeValue(text: string, path: JSONPath): string {
+  const node = nodeAt(text, path);
+  const member = node?.parent?.type === "property" ? node.parent : node;
+  const parent = member?.parent;
+  if (!member || !parent?.children) return text;
+  const at = parent.children.indexOf(member);
   const [previous, next] = [parent.children[at - 1], parent.children[at + 1]];
-  if (previous) return splice(text, endOf(previous), endOf(property));
-  if (next) return splice(text, property.offset, next.offset);
-  return splice(text, parent.offset, endOf(parent), "{}");
+  const from = previous ? endOf(previous) : parent.offset + 1;
+  const to = next ? next.offset : endOf(parent) - 1;
+  const [before, after] = [text.slice(from, member.offset), text.slice(endOf(member), to)];
+  if (!hasComment(before + after))
+    return splice(text, from, to, previous ? after : next ? before : "");
+  const kept = previous ? [withoutComma(before), after] : [before, withoutComma(after)];
+  return splice(
+    text,
+    from,
+    to,
+    kept.map((gap, at) => (at === 0 && !hasComment(gap) ? "" : gap)).join(""),
+  );
+}
+
+function withoutComma(gap: string): string {
+  const at = stripComments(gap, " ").indexOf(",");
+  return at < 0 ? gap : splice(gap, at, at + 1);
 }

@@ -1,5 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
+import { foldersUpTo } from "../folders.js";
 import { readText } from "./files.js";
 import type { Site } from "./site.js";
 
@@ -57,8 +66,9 @@ export function fileActions(
   if (readText(path) === text) return [];
   if (text === undefined) {
     const apply = (): void => {
-      rmSync(path);
-      removeIfEmpty(dirname(path));
+      // Through a linked folder, two targets can be one file.
+      rmSync(path, { force: true });
+      for (const dir of foldersUpTo(root, dirname(path))) removeIfEmpty(dir);
     };
     return [{ target, verb: "remove", summary, apply }];
   }
@@ -71,5 +81,6 @@ export function fileActions(
 }
 
 export function removeIfEmpty(dir: string): void {
-  if (existsSync(dir) && readdirSync(dir).length === 0) rmdirSync(dir);
+  const isFolder = lstatSync(dir, { throwIfNoEntry: false })?.isDirectory();
+  if (isFolder && readdirSync(dir).length === 0) rmdirSync(dir);
 }

@@ -27,3 +27,11 @@ test("a list stays on its line only if it fits", () => {
     `{\n  "a": ["b", "c"],\n  "d": [\n    "${long}"\n  ]\n}\n`,
   );
 });
+
+test.each([
+  ['{"a": [1, // one\n 2, 3]}', 1, '{"a": [1 // one\n , 3]}'],
+  ['{"a": [1, /* a, b */ 2]}', 0, '{"a": [ /* a, b */ 2]}'],
+  ['{"a": [ 1, 2 ]}', 0, '{"a": [ 2 ]}'],
+])("taking an item out of %j keeps the comments", (text, at, rest) => {
+  expect(removeValue(text, ["a", at])).toBe(rest);
+});

@@ -2,19 +2,18 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join, posix } from "node:path";
 import { parse } from "jsonc-parser";
-import { pathFrom, textsOf } from "../../config/detect/node/project.js";
+import { pathFrom } from "../../config/detect/node/project.js";
 import { CONFIG_NAME } from "../../config/load.js";
 import { GateError } from "../../errors.js";
 import { readText } from "../files.js";
-import { formatted, plainJson } from "../format.js";
-import { layoutOf } from "../json-edit.js";
+import { formattedJson } from "../format.js";
 import { localInstall } from "../site.js";
 import { fault, fileActions, type Wiring } from "../wiring.js";
 
 export const configWiring: Wiring = {
   name: "config",
   plan: async (site) => {
-    const { repo, folder, project, host } = site;
+    const { repo, folder, project } = site;
     // A hook with no checks to run would refuse every push.
     if (project instanceof GateError) throw project;
     const { configPath, steps, missing, dir } = project;
@@ -22,10 +21,7 @@ export const configWiring: Wiring = {
     const install = localInstall(site);
     const schema =
       install && pathFrom(folder, `${install}/dist/schema.json`).replace(/^node/, "./$&");
-    const manifest = host && readText(join(repo.root, host.folder, "package.json"));
-    const plain = plainJson({ $schema: schema, steps }, layoutOf(manifest ?? ""));
-    const commands = [plain, ...textsOf(host?.manifest.scripts).values()].join("\n");
-    const text = formatted(plain, commands, repo.root, dir);
+    const text = formattedJson({ $schema: schema, steps }, site, dir, CONFIG_NAME);
     const summary = `the detected steps: ${steps.map(({ name }) => name).join(", ")}`;
     const note = `No check was found for: ${missing.join(", ")}. Add steps to ${configPath} if you have any.`;
     return {

@@ -1,0 +1,112 @@
+// Adds the gate's entries to the text of a client's settings, and takes them out again.
+import type { Client, Payload } from "../../agent/clients/client.js";
+import { recordOf } from "../../agent/clients/client.js";
+import { commandOf, type OwnEntry, ownEntries } from "../../agent/settings.js";
+import { isRecord, parseJson, refuseRepeatedKeys } from "../../config/json.js";
+import { GateError } from "../../errors.js";
+import { quote } from "../../shell/quote.js";
+import { removeValue, setValue } from "../json-edit.js";
+import type { Site } from "../site.js";
+import { type Moment, powershellCommand, shellCommand } from "./launcher.js";
+
+export const MOMENTS: readonly Moment[] = ["turn", "tool", "stop"];
+
+/** A stop has room for the gate's default limits: 2 minutes of waiting and 30 of checks. */
+const SECONDS: Record<Moment, number> = { turn: 120, tool: 60, stop: 2100 };
+
+export const isVersioned = ({ name }: Client): boolean => name === "cursor" || name === "copilot";
+
+/** Refuses settings that could not be added to without losing something. */
+export function readSettings(text: string, { settings: file, events }: Client): Payload {
+  const next = `Correct ${file}, then run: npx verify init`;
+  const plain = text.replace(/^\uFEFF/, "");
+  let value: unknown;
+  try {
+    value = parseJson(plain, file);
+    refuseRepeatedKeys(plain, file, "hooks");
+  } catch (error) {
+    throw error instanceof GateError ? new GateError("config", error.message, next) : error;
+  }
+  const hooks = recordOf(value).hooks ?? {};
+  const fits =
+    isRecord(hooks) && Object.values(events).every((it) => Array.isArray(hooks[it] ?? []));
+  if (isRecord(value) && fits) return value;
+  throw new GateError(
+    "config",
+    `${file} is not an object whose "hooks" holds a list for each event.`,
+    next,
+  );
+}
+
+/** The entries for this gated folder, among those for others. */
+export function entriesFor(
+  settings: Payload,
+  client: Client,
+  { folder }: Site,
+  moment: Moment,
+): OwnEntry[] {
+  return ownEntries(settings, client.events[moment]).filter(({ entry }) => {
+    const project = /\bhook agent\b.* --project (.*)$/s.exec(commandOf(entry))?.[1];
+    return project === (folder ? quote(folder) : undefined);
+  });
+}
+
+/** One that a person wrote is theirs to keep. */
+export const isWrittenByInit = ({ entry }: OwnEntry): boolean =>
+  commandOf(entry).startsWith("sh -c 'vg=");
+
+function commandsFor(client: Client, site: Site, moment: Moment): Record<string, string> {
+  const command = shellCommand(client, site, moment);
+  return client.name === "copilot"
+    ? { bash: command, powershell: powershellCommand(client, site, moment) }
+    : { command };
+}
+
+function newEntry(client: Client, site: Site, moment: Moment): Payload {
+  const { key, unitMs } = client.timeout;
+  const entry = { ...commandsFor(client, site, moment), [key]: (SECONDS[moment] * 1000) / unitMs };
+  // The gate counts its own blocks, and Cursor's cap would end the turn without a word.
+  if (client.name === "cursor") return moment === "stop" ? { ...entry, loop_limit: null } : entry;
+  const typed = { type: "command", ...entry };
+  return client.name === "copilot" ? typed : { hooks: [typed] };
+}
+
+/** An entry that is there already keeps its time limit, which a person may have raised. */
+export function withEntries(original: string, client: Client, site: Site): string {
+  const settings = readSettings(original, client);
+  const needsVersion = isVersioned(client) && settings.version === undefined;
+  let text = needsVersion ? setValue(original, ["version"], 1) : original;
+  for (const moment of MOMENTS) {
+    const list = ["hooks", client.events[moment]];
+    const present = entriesFor(settings, client, site, moment);
+    if (present.length === 0)
+      text = setValue(text, [...list, Number.MAX_SAFE_INTEGER], newEntry(client, site, moment));
+    for (const { entry, place } of present.filter(isWrittenByInit)) {
+      for (const [key, command] of Object.entries(commandsFor(client, site, moment))) {
+        if (entry[key] !== command) text = setValue(text, [...list, ...place, key], command);
+      }
+    }
+  }
+  return text;
+}
+
+/** Undefined when nothing of the user's is left. */
+export function withoutEntries(original: string, client: Client, site: Site): string | undefined {
+  let text = original;
+  const hooks = (): Payload => recordOf(readSettings(text, client).hooks);
+  for (const moment of MOMENTS) {
+    const event = client.events[moment];
+    const own = entriesFor(readSettings(text, client), client, site, moment).filter(
+      isWrittenByInit,
+    );
+    for (const { place, group } of own.reverse()) {
+      const isAlone = [group?.hooks].flat().length === 1;
+      text = removeValue(text, ["hooks", event, ...(isAlone ? place.slice(0, 1) : place)]);
+    }
+    if (own.length > 0 && [hooks()[event]].flat().length === 0)
+      text = removeValue(text, ["hooks", event]);
+  }
+  if (text === original) return text;
+  if (Object.keys(hooks()).length === 0) text = removeValue(text, ["hooks"]);
+  return /^\{("version":1)?\}$/.test(text.replace(/\s/g, "")) ? undefined : text;
+}

@@ -1,0 +1,73 @@
+// The ways in which a client would not call the gate, as far as the project's files show them.
+import { join } from "node:path";
+import { parse } from "jsonc-parser";
+import { type Client, type Payload, recordOf } from "../../agent/clients/client.js";
+import { isIgnored } from "../../git/settings.js";
+import { attempt } from "../../store/store.js";
+import { readText, uncommented } from "../files.js";
+import type { Site } from "../site.js";
+import { type Finding, fault, warning } from "../wiring.js";
+import { entriesFor, isVersioned, MOMENTS, readSettings, withEntries } from "./entries.js";
+import type { Moment } from "./launcher.js";
+
+const SHORTEST_STOP_MS = 120_000;
+
+function entryFindings(settings: Payload, client: Client, site: Site, moment: Moment): Finding[] {
+  const { settings: file, events, timeout } = client;
+  const [own] = entriesFor(settings, client, site, moment);
+  if (!own) return [fault(`${file} does not call the gate on ${events[moment]}`)];
+  const { entry, group = entry } = own;
+  const limitMs = Number(entry[timeout.key]) * timeout.unitMs || timeout.defaultMs;
+  const where = `the gate's ${events[moment]} entry in ${file}`;
+  return [
+    moment === "tool" &&
+      !/^(\.?\*)?$/.test(`${group.matcher ?? ""}`) &&
+      fault(`${where} sees only some tools`, 'Remove its "matcher"'),
+    entry.async === true &&
+      fault(`${where} runs in the background, where it cannot block`, 'Remove its "async"'),
+    moment === "stop" &&
+      limitMs < SHORTEST_STOP_MS &&
+      warning(`${where} leaves the checks only ${limitMs / 1000} s`, `Raise its "${timeout.key}"`),
+  ].filter((it) => it !== false);
+}
+
+/** The file that turns all of the client's hooks off, if one does. */
+function switchedOffIn(
+  settings: Payload,
+  { name, settings: file }: Client,
+  root: string,
+): string | undefined {
+  if (settings.disableAllHooks === true || recordOf(settings.hooksConfig).enabled === false)
+    return file;
+  const [local, toml] = [".claude/settings.local.json", ".codex/config.toml"];
+  const read = (path: string): string => readText(join(root, path)) ?? "";
+  if (name === "claude" && parse(read(local))?.disableAllHooks === true) return local;
+  const isOff = /^\s*(features\.)?(codex_)?hooks\s*=\s*false/m.test(uncommented(read(toml)));
+  return name === "codex" && isOff ? toml : undefined;
+}
+
+export async function examineSettings(
+  text: string,
+  client: Client,
+  site: Site,
+): Promise<Finding[]> {
+  const { settings: file, title } = client;
+  const settings = readSettings(text, client);
+  const findings = MOMENTS.flatMap((moment) => entryFindings(settings, client, site, moment));
+  if (isVersioned(client) && settings.version === undefined)
+    findings.push(fault(`${file} has no "version"`));
+  if (findings.length === 0 && withEntries(text, client, site) !== text) {
+    findings.push(fault(`the gate's command in ${file} was edited, or is out of date`));
+  }
+  const off = switchedOffIn(settings, client, site.repo.root);
+  if (off) findings.push(fault(`${off} turns all hooks off`, `Remove that setting from ${off}`));
+  // Gemini is known to take comments.
+  if (client.name !== "gemini" && attempt(() => JSON.parse(text)) === undefined) {
+    const problem = `${file} has comments, trailing commas or a byte order mark, so ${title} may ignore it`;
+    findings.push(warning(problem, "Save it as plain JSON"));
+  }
+  if (await isIgnored(site.repo.root, file)) {
+    findings.push(warning(`git ignores ${file}, so other clones lack it`, `git add -f ${file}`));
+  }
+  return findings;
+}

@@ -1,0 +1,68 @@
+// The command in a client's settings. It finds the gate without npx or git, from any subfolder.
+import { posix } from "node:path";
+import type { Client } from "../../agent/clients/client.js";
+import { notVerified } from "../../agent/context.js";
+import { quote } from "../../shell/quote.js";
+import { installCommand } from "../hook/launcher.js";
+import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
+
+export type Moment = keyof Client["events"];
+
+/** The end of the command, by which the entries of two gated folders are told apart. */
+export function hookArguments(client: Client, { folder }: Site, say = quote): string {
+  return `hook agent --client ${client.name}${folder ? ` --project ${say(folder)}` : ""}`;
+}
+
+function programOf(site: Site): string {
+  const install =
+    localInstall(site) ?? posix.join(site.host?.folder ?? "", "node_modules", PACKAGE);
+  return `${install}/bin/verify.js`;
+}
+
+/** Without the gate nothing can count blocks, so a stop is let through, but not in silence. */
+function missingAnswer(client: Client, site: Site, moment: Moment): object[] {
+  if (moment !== "stop") return [{}];
+  const message = notVerified(
+    `the hook found no ${PACKAGE}, or no Node. Run: ${installCommand(site)}`,
+  );
+  return client.tell?.(message) ?? [client.block(`${message}\nTell the person so.`)];
+}
+
+export function shellCommand(client: Client, site: Site, moment: Moment): string {
+  const map = localInstall(site) ? undefined : plugAndPlayFile(site);
+  const found = `"$vg"/${quote(map ?? programOf(site))}`;
+  const local = map
+    ? `cd "$vg"/${quote(site.host?.folder || ".")} && exec ${site.host?.launcher(site.host.folder)} run -B ${PACKAGE} "$@"`
+    : `exec node ${found} "$@"`;
+  const answer = missingAnswer(client, site, moment).map((it) =>
+    inDoubleQuotes(JSON.stringify(it)),
+  );
+  const print = `printf "%s\\n" ${answer.join(" ")}`;
+  const isBlock = moment === "stop" && !client.tell;
+  const script = [
+    // Gemini would put its own value in the place of $PWD.
+    `vg=$(pwd); until [ -f ${found} ] || [ -z "$vg" ]; do vg=\${vg%/*}; done`,
+    `if command -v node >/dev/null; then if [ -f ${found} ]; then ${local}; fi`,
+    `command -v ${PACKAGE} >/dev/null && exec ${PACKAGE} "$@"; fi`,
+    isBlock ? `grep -q "loop_count.: *0" && ${print} || echo {}` : print,
+  ].join("; ");
+  // Clients use the person's own shell, which need not be a POSIX one.
+  return `sh -c ${quote(script)} ${PACKAGE} ${hookArguments(client, site)}`;
+}
+
+/** Single quotes inside single quotes are hard to read. */
+function inDoubleQuotes(text: string): string {
+  return `"${text.replace(/["$`\\]/g, "\\$&")}"`;
+}
+
+/** For Copilot on Windows, which starts hooks in the repository's top folder. */
+export function powershellCommand(client: Client, site: Site, moment: Moment): string {
+  const say = (text: string): string => `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
+  const [program, args] = [say(programOf(site)), hookArguments(client, site, say)];
+  const answer = missingAnswer(client, site, moment).map((it) => say(JSON.stringify(it)));
+  return [
+    `if (Test-Path -LiteralPath ${program}) { node ${program} ${args} }`,
+    `elseif (Get-Command ${PACKAGE} -ErrorAction Ignore) { ${PACKAGE} ${args} }`,
+    `else { ${answer.join("; ")} }`,
+  ].join(" ");
+}

@@ -1,0 +1,95 @@
+// An agent client's project settings.
+import { join } from "node:path";
+import type { Client, ClientName } from "../../agent/clients/client.js";
+import { CLIENTS, clientNamed } from "../../agent/clients/index.js";
+import { GateError } from "../../errors.js";
+import { attempt } from "../../store/store.js";
+import { suggest } from "../../suggest.js";
+import {
+  entriesFor,
+  MOMENTS,
+  readSettings,
+  withEntries,
+  withoutEntries,
+} from "../agent/entries.js";
+import { examineSettings } from "../agent/examine.js";
+import { readText } from "../files.js";
+import { formattedJson } from "../format.js";
+import type { Site } from "../site.js";
+import { fault, fileActions, type Wiring } from "../wiring.js";
+
+/** No client runs a project's hooks before a person has agreed, and no project file shows whether. */
+const TRUST: Record<ClientName, string> = {
+  claude: "accept the folder's trust dialog",
+  codex: "trust the project, then each hook in /hooks (again whenever one changes)",
+  cursor: "trust the workspace",
+  gemini: "trust the folder, and start it in the repository's top folder",
+  copilot: "trust the folder, or for -p set GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true",
+};
+
+export function clientsNamed(lists: readonly string[]): Client[] {
+  const known = Object.keys(CLIENTS);
+  const names = lists.flatMap((list) => list.toLowerCase().split(/\s*,\s*/));
+  return names.flatMap((name) => {
+    const client = name === "all" ? Object.values(CLIENTS) : clientNamed(name);
+    if (client) return client;
+    const message = `Unknown agent client "${name}". ${suggest(name, known)}`;
+    throw new GateError("usage", message, `npx verify init --agent ${known.join(",")}`);
+  });
+}
+
+const textOf = ({ repo }: Site, client: Client): string =>
+  readText(join(repo.root, client.settings)) ?? "";
+
+/** Broken settings that mention the gate count, so that `doctor` reports them. */
+export function wiredClients(site: Site): Client[] {
+  return Object.values(CLIENTS).filter((client) => {
+    const text = textOf(site, client);
+    if (!text.includes("hook agent")) return false;
+    const settings = attempt(() => readSettings(text, client));
+    return !settings || MOMENTS.some((it) => entriesFor(settings, client, site, it).length > 0);
+  });
+}
+
+export function agentWiring(client: Client): Wiring {
+  const { name, title, settings: file } = client;
+  return {
+    name,
+    plan: async (site) => {
+      const { root } = site.repo;
+      if (site.namedConfig) {
+        const message = `Agent hooks find the config by themselves, so they cannot use ${site.namedConfig}.`;
+        throw new GateError(
+          "usage",
+          message,
+          "Name it verify.config.json, and run init without --config.",
+        );
+      }
+      const old = textOf(site, client);
+      const text = old.trim()
+        ? withEntries(old, client, site)
+        : formattedJson(JSON.parse(withEntries("{}", client, site)), site, root, file);
+      const actions = fileActions(root, file, text, `gate the turns and tools of ${title}`);
+      return {
+        actions,
+        notes: actions.map(() => `For ${title} to run the hooks, ${TRUST[name]}.`),
+      };
+    },
+    undo: async (site) => {
+      const rest = withoutEntries(textOf(site, client), client, site);
+      const settings = rest ? readSettings(rest, client) : {};
+      const byHand = MOMENTS.some((it) => entriesFor(settings, client, site, it).length > 0);
+      return {
+        actions: fileActions(site.repo.root, file, rest, "take the gate's hooks out"),
+        notes: byHand
+          ? [`${file} runs the gate in an entry that init did not write. It stays.`]
+          : [],
+      };
+    },
+    examine: (site) =>
+      examineSettings(textOf(site, client), client, site).catch((error: unknown) => {
+        if (error instanceof GateError) return [fault(error.message, error.next)];
+        throw error;
+      }),
+  };
+}
