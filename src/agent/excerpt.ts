@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { Tail } from "../run/tail.js";
+import { Tail } from "../tail.js";
 
 const TELLING = /\b(errors?|fail(ed|ures?|ing|s)?|panicked|traceback)\b|Error\b|not ok \d/i;
 const LONGEST_LINE = 400;
@@ -41,7 +41,7 @@ export class Capture {
 
   add(chunk: Uint8Array): void {
     const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-    this.#tail.add(bytes);
+    this.#tail.push(bytes);
     this.#total += bytes.length;
     if (this.#firstTrouble === undefined && TELLING.test(bytes.toString("latin1"))) {
       this.#firstTrouble = bytes.toString();
@@ -50,9 +50,10 @@ export class Capture {
 
   /** `evidence` is the line that the diagnosis rests on. */
   excerpt(bytes: number, evidence: string | undefined): Excerpt {
-    const tail = this.#tail.text();
+    const { kept, cutBytes } = this.#tail.read();
+    const tail = kept.toString();
     const whole = linesOf(tail).join("\n");
-    const complete = Buffer.byteLength(tail) >= this.#total;
+    const complete = cutBytes === 0;
     if (complete && Buffer.byteLength(whole) <= bytes) return { text: whole, cutBytes: 0 };
 
     const short = (text: string): string[] => linesOf(text).map((line) => clip(line, LONGEST_LINE));

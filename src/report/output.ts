@@ -1,9 +1,9 @@
 import type { GateEvent } from "../events.js";
+import { Tail } from "../tail.js";
 import { hasFailed } from "./phrases.js";
 import { Prefixer } from "./prefixer.js";
 import type { Screen } from "./screen.js";
 import type { Style } from "./style.js";
-import { Tail } from "./tail.js";
 import { count, visible } from "./text.js";
 
 /** Deals with what the checks print. It sees every event, and passes over most. */

@@ -1,3 +1,5 @@
+import { continuesCharacter } from "../tail.js";
+
 /** A longer line is broken, so that a check that never ends its line cannot fill the memory. */
 export const LONGEST_LINE_BYTES = 64 * 1024;
 
@@ -5,11 +7,6 @@ const NEWLINE = 0x0a;
 const RETURN = 0x0d;
 const WORD_BYTES = 4;
 const BLOCK_BYTES = 64 * 1024;
-
-/** Whether a byte is the second or a later one of a UTF-8 character. */
-export function continuesCharacter(byte: number | undefined): boolean {
-  return byte !== undefined && (byte & 0xc0) === 0x80;
-}
 
 function viewOf(bytes: Buffer): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -2,12 +2,12 @@ import { join } from "node:path";
 import type { Check } from "../config/checks.js";
 import { toMilliseconds } from "../config/duration.js";
 import type { Session } from "../session.js";
+import { Tail } from "../tail.js";
 import type { CheckResult } from "../verdict.js";
 import { now } from "./clock.js";
 import type { Exit } from "./command.js";
 import { Expecter } from "./expect.js";
 import type { Supervisor } from "./supervisor.js";
-import { Tail } from "./tail.js";
 
 export interface Launch {
   session: Session;
@@ -60,7 +60,7 @@ export async function runOnce(
     timeoutMs: check.timeout ? toMilliseconds(check.timeout) : undefined,
     onOutput: (chunk) => {
       log.write(chunk);
-      tail.add(chunk);
+      tail.push(chunk);
       expecter.add(chunk);
       return session.emit({ kind: "output", name, chunk });
     },
@@ -75,7 +75,7 @@ export async function runOnce(
     command,
     ...judged,
     durationMs: Math.round(now() - started),
-    ...(faulty && (await explain(judged, tail.text()))),
+    ...(faulty && (await explain(judged, tail.read().kept.toString()))),
     ...(path && { log: path }),
   };
 }

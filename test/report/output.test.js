@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createReporter } from "../../src/report/index.js";
 import { LONGEST_LINE_BYTES, Prefixer } from "../../src/report/prefixer.js";
-import { TAIL_BYTES, Tail } from "../../src/report/tail.js";
+import { TAIL_BYTES, Tail } from "../../src/tail.js";
 import { check, ended, finished, output, report, started } from "./rig.js";
 
 const grouped = { grouped: true };

@@ -1,6 +1,9 @@
-import { continuesCharacter } from "./prefixer.js";
-
 export const TAIL_BYTES = 64 * 1024;
+
+/** Whether a byte is the second or a later one of a UTF-8 character. */
+export function continuesCharacter(byte: number | undefined): boolean {
+  return byte !== undefined && (byte & 0xc0) === 0x80;
+}
 
 /** The end of a check's output, however long that is. */
 export class Tail {
