@@ -19,6 +19,8 @@ export class Session {
   worked = false;
   /** The listener holds output back, so to the outside a chatty check is silent. */
   hidesOutput = false;
+  /** A bound on `busy.maxWait`, for a caller that has a time limit of its own. */
+  longestWaitMs = Number.POSITIVE_INFINITY;
   readonly #options: Options;
   readonly #controller = new AbortController();
   readonly #started = now();

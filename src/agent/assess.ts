@@ -50,8 +50,9 @@ export async function objectionsTo(
 export async function assess(changes: readonly Difference[], stop: Stop): Promise<Assessment> {
   const { file, turn } = stop;
   const { open, agreed } = await objectionsTo(changes, stop);
-  for (const { decision, path, rule } of [...open, ...agreed].slice(0, 100)) {
-    file.record(turn.run, { kind: "policy", at: "stop", decision, path, rule });
+  for (const [at, { decision, path, rule }] of [...open, ...agreed].slice(0, 100).entries()) {
+    const approved = at >= open.length;
+    file.record(turn.run, { kind: "policy", at: "stop", decision, path, rule, approved });
   }
   if (open.length > 0) {
     const reason = `policy protects ${someOf(open.map(({ path }) => path))}`;
@@ -89,7 +90,9 @@ async function runGate(stop: Stop, mayRetry = true): Promise<Assessment> {
   const deadlineMs = stopBudgetMs(context.client, context.root);
   const late = AbortSignal.timeout(deadlineMs);
   const options = { ...scopeOf(stop), signal: AbortSignal.any([signal, late]), onEvent };
-  const keeping = { transcript: file.transcript(turn.run), roughChanges: true };
+  // Waiting for a busy machine must leave time for the checks.
+  const longestWaitMs = deadlineMs / 4;
+  const keeping = { transcript: file.transcript(turn.run), roughChanges: true, longestWaitMs };
   const verdict = await verifyWorkingTree(options, "agent", keeping);
   const { outcome, reason, fixed, checks } = verdict;
   // The person, or another agent, saved a file meanwhile.

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
-import { foldersUpTo } from "../folders.js";
+import { foldersUpTo, isInside } from "../folders.js";
 import { attempt } from "../store/store.js";
-import type { Client } from "./clients/client.js";
+import type { Client, Delivery } from "./clients/client.js";
 import { SessionFile, type Turn } from "./turn.js";
 
 /** Where an event happened, and in whose session. */
@@ -31,17 +31,38 @@ export function rootAbove(cwd: string): string | undefined {
   return foldersUpTo(parse(cwd).root, cwd).find((dir) => existsSync(join(dir, ".git")));
 }
 
-/** Undefined outside a repository. `project` is the config's folder, from the root. */
+type Who = Pick<Context, "client" | "session" | "route">;
+
+/**
+ * Undefined outside a repository. `started` is the hook's own folder, and `project` the config's,
+ * from the root.
+ */
 export function contextOf(
-  who: Pick<Context, "client" | "session" | "route">,
-  folder: string,
+  who: Who,
+  { cwd, roots = [] }: Delivery,
+  started: string,
   project: string | undefined,
 ): Context | undefined {
-  // The agent may have removed the folder that it was in.
+  const folders = (cwd ? [cwd] : roots.length > 0 ? roots : [started]).map(existingPart);
+  const found = folders.flatMap((folder) => contextIn(who, folder, project) ?? []);
+  // Each repository of a workspace has hooks of its own, which start in it.
+  const own = existingPart(started);
+  if (found.length > 0) return found.find(({ root }) => isInside(root, own)) ?? found[0];
+  // A `cd` out of the repository does not end the turn that began there.
+  const left = contextIn(who, own, project);
+  return left?.known && { ...left, cwd: folders[0] ?? own };
+}
+
+/** The agent may have removed the folder that it was in. */
+function existingPart(folder: string): string {
   const given = resolve(folder);
-  const [cwd = given] = foldersUpTo(parse(given).root, given).flatMap(
+  const [real = given] = foldersUpTo(parse(given).root, given).flatMap(
     (dir) => attempt(() => realpathSync.native(dir)) ?? [],
   );
+  return real;
+}
+
+function contextIn(who: Who, cwd: string, project: string | undefined): Context | undefined {
   const nearest = rootAbove(cwd);
   if (!nearest) return undefined;
   // A turn that began in a repository still belongs to it after a `cd` into a submodule.
@@ -68,6 +89,9 @@ function isLinkedWorktree(root: string): boolean {
     attempt(() => readFileSync(join(root, ".git"), "utf8")) ?? "",
   );
 }
+
+export const SAY_SO =
+  "Tell the person plainly that the work is NOT verified, and why. Do not bypass or weaken the gate.";
 
 export function notVerified(reason: string): string {
   return `verify-gate: the agent's work is NOT verified: ${reason.slice(0, 1000)}`;

@@ -14,9 +14,6 @@ const BUDGET = 7900;
 const RESERVED = 400;
 const MOST_PATHS = 15;
 
-export const SAY_SO =
-  "Tell the person plainly that the work is NOT verified, and why. Do not bypass or weaken the gate.";
-
 export function approveCommand(paths: readonly string[]): string {
   const shown = paths.slice(0, MOST_PATHS).map((path) => quote(path.replace(/^-/, "./-")));
   return withOwnCommand(`npx verify approve ${shown.join(" ")}`);

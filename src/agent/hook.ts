@@ -1,8 +1,8 @@
 import type { Readable } from "node:stream";
-import { messageOf } from "../errors.js";
-import type { AgentEvent, Client } from "./clients/client.js";
+import type { AgentEvent, Client, Payload } from "./clients/client.js";
 import { CLIENTS, clientNamed, senderOf } from "./clients/index.js";
 import { ALLOW, type Answer, type Context, contextOf, notVerified } from "./context.js";
+import { afterFailure, inTime } from "./failure.js";
 import { LARGEST_PAYLOAD_MB, readPayload } from "./payload.js";
 
 export interface HookCall {
@@ -15,6 +15,8 @@ export interface HookCall {
   cwd: string;
   /** Called before a stop, which may take long enough to be interrupted. */
   watch(): AbortSignal;
+  /** Rejects with an error that nothing else caught. */
+  crash: Promise<never>;
 }
 
 export interface Reply {
@@ -22,6 +24,8 @@ export interface Reply {
   lines: object[];
   /** The same news for standard error, which is all that some clients show. */
   message: string | undefined;
+  /** The hook's work broke off, and what is left of it may keep the process alive. */
+  abandoned?: true;
 }
 
 /** Answers one event of an agent client. It never throws: a crash is an answer too. */
@@ -36,24 +40,34 @@ export async function answerHook(call: HookCall): Promise<Reply> {
   const client = senderOf(payload, named);
   const delivery = client.read(payload);
   const tooLarge = `the hook's input is over ${LARGEST_PAYLOAD_MB} MB and was cut`;
-  if (reading.kind === "oversize" && ("tool_name" in payload || "toolName" in payload)) {
+  if (reading.kind === "oversize" && announcesTool(client, payload)) {
     const reason = `verify-gate cannot judge this call: ${tooLarge}. Do it in smaller steps.`;
     return replyOf(client, { kind: "deny", reason });
   }
+  let context: Context | undefined;
   try {
     const route = `${call.client}:${"hook_event_name" in payload}`;
     const who = { client, session: delivery.session ?? "", route };
     const { event } = delivery;
-    const context =
-      event.kind === "other" ? undefined : contextOf(who, delivery.cwd ?? call.cwd, call.project);
-    const ours = context && !(named && named !== client && (await hasOwnHook(context, event)));
-    const answer = ours ? await handle(event, context, call) : ALLOW;
+    if (event.kind !== "other") context = contextOf(who, delivery, call.cwd, call.project);
+    if (context && named && named !== client && (await hasOwnHook(context, event)))
+      return replyOf(client, ALLOW);
+    const answer = context ? await Promise.race([handle(event, context, call), call.crash]) : ALLOW;
     // The gate judges the files, not the payload, so its verdict stands.
     const note = reading.kind === "oversize" && answer.kind === "allow" && !answer.message;
     return replyOf(client, note ? { kind: "allow", message: `verify-gate: ${tooLarge}.` } : answer);
   } catch (error) {
-    return replyOf(client, await afterCrash(client, delivery.event, payload.loop_count, error));
+    const isFirstStop = payload.loop_count === 0;
+    const answer = afterFailure(error, { client, context, event: delivery.event, isFirstStop });
+    return { ...replyOf(client, answer), abandoned: true };
   }
+}
+
+/** Whether a tool is about to run, as far as the edges of a payload tell. */
+function announcesTool({ events }: Client, payload: Payload): boolean {
+  const name = payload.hook_event_name;
+  if (name === undefined) return "toolName" in payload && !("toolResult" in payload);
+  return [events.tool, CLIENTS.claude.events.tool, "beforeShellExecution"].includes(`${name}`);
 }
 
 /** Cursor and Copilot also run the hooks written for Claude. Then their own is left to answer. */
@@ -72,25 +86,11 @@ async function handle(event: AgentEvent, context: Context, call: HookCall): Prom
       return (await import("./tool.js")).onToolCall(context, event.tool, event.action);
     case "stop": {
       const signal = call.watch();
-      return (await import("./stop.js")).onStop(context, signal);
+      return inTime(context, (await import("./stop.js")).onStop(context, signal));
     }
     case "other":
       return ALLOW;
   }
-}
-
-async function afterCrash(
-  client: Client,
-  event: AgentEvent,
-  loops: unknown,
-  error: unknown,
-): Promise<Answer> {
-  const failure = `the hook failed: ${messageOf(error)}`;
-  // What a tool does is judged again at the stop, and a stop without a start falls back on the base.
-  if (event.kind !== "stop") return { kind: "allow", message: `verify-gate: ${failure}` };
-  const message = notVerified(failure);
-  if (client.tell || loops !== 0) return { kind: "allow", message };
-  return { kind: "block", reason: `${message}\n${(await import("./feedback.js")).SAY_SO}` };
 }
 
 function replyOf(client: Client, answer: Answer): Reply {

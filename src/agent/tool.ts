@@ -18,7 +18,8 @@ export async function onToolCall(context: Context, tool: string, action: Action)
   const open = findings.filter((finding) => !isSettled(finding));
   const worst = strictest(open);
   for (const { decision, path, rule } of worst ? open : findings.slice(0, 20)) {
-    file.record(turn.run, { kind: "policy", at: tool, decision, rule, ...(path && { path }) });
+    const ruling = { decision, rule, approved: !worst && decision === "ask" };
+    file.record(turn.run, { kind: "policy", at: tool, ...ruling, ...(path && { path }) });
   }
   if (!worst) return ALLOW;
 

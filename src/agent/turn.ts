@@ -64,10 +64,15 @@ export class SessionFile {
   static find(root: string, cwd: string, session: string): [SessionFile, Turn] | undefined {
     for (const dir of foldersUpTo(root, cwd)) {
       const file = new SessionFile(dir, session);
-      const turn = file.#readSealed<Turn>(file.#key);
-      if (turn?.v === VERSION) return [file, turn];
+      const turn = file.read();
+      if (turn) return [file, turn];
     }
     return undefined;
+  }
+
+  read(): Turn | undefined {
+    const turn = this.#readSealed<Turn>(this.#key);
+    return turn?.v === VERSION ? turn : undefined;
   }
 
   begin(start: Content, known: NewTurn): Turn {

@@ -28,8 +28,9 @@ export async function awaitTurn(
     return "free";
   }
 
-  const maxWait = busy?.maxWait ?? "2m";
-  const maxWaitMs = toMilliseconds(maxWait);
+  const wanted = busy?.maxWait ?? "2m";
+  const maxWaitMs = Math.min(toMilliseconds(wanted), session.longestWaitMs);
+  const maxWait = maxWaitMs < toMilliseconds(wanted) ? `${Math.round(maxWaitMs / 1000)}s` : wanted;
   const deadline = now() + maxWaitMs;
   let awaited = "";
   while (!session.stop) {

@@ -13,6 +13,8 @@ export interface Keeping {
   roughChanges?: boolean;
   /** The listener does not show output as it comes. */
   hidesOutput?: boolean;
+  /** A bound on `busy.maxWait`. */
+  longestWaitMs?: number;
   /** A record to go on with, such as that of an agent's turn. */
   transcript?: Transcript;
 }
@@ -30,6 +32,7 @@ export async function inSession(
 ): Promise<Verdict> {
   const session = new Session(options, keeping.transcript);
   session.hidesOutput = keeping.hidesOutput === true;
+  session.longestWaitMs = keeping.longestWaitMs ?? session.longestWaitMs;
   const { conclusion, plan } = await work(session).catch(
     (error): Passage => ({
       conclusion: session.stop ? concludeStop(session.stop, []) : concludeError(error),

@@ -89,8 +89,8 @@ export async function makePlan(survey: Survey, wishes: Wishes, signal: AbortSign
   return { survey, results, partial, everything, base, receipts };
 }
 
-function whyEverything({ base, differences }: Survey, wishes: Wishes): string | undefined {
-  if (wishes.all) return "--all was given";
+function whyEverything({ base, differences, door }: Survey, wishes: Wishes): string | undefined {
+  if (wishes.all) return door === "agent" ? "the turn began with no base" : "--all was given";
   if (!base.commit) return base.reason;
   return wishes.asked && differences.length === 0
     ? "nothing changed, so all is checked"

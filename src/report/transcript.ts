@@ -1,3 +1,4 @@
+import type { AgentRecord } from "../agent/records.js";
 import type { GateEvent } from "../events.js";
 import type { Recorded, RunRecord } from "../store/read.js";
 import { attempt } from "../store/store.js";
@@ -6,11 +7,10 @@ import { type Style, styleFor } from "./style.js";
 import { plannedRow, resultRow, tableLines } from "./table.js";
 import { count, list, visible, visibleLines } from "./text.js";
 
+type Entry = GateEvent | AgentRecord;
+
 type Wording = {
-  [Kind in GateEvent["kind"]]?: (
-    event: Extract<GateEvent, { kind: Kind }>,
-    style: Style,
-  ) => string[];
+  [Kind in Entry["kind"]]?: (event: Extract<Entry, { kind: Kind }>, style: Style) => string[];
 };
 
 /** The lines for each kind of event. A kind that is not here is shown with its fields. */
@@ -42,6 +42,25 @@ const WORDING: Wording = {
       visible(`${headline(outcome, reason)} (exit ${exitCode})`),
     ),
     ...(next ? [`Next: ${visible(next)}`] : []),
+  ],
+  turn: ({ client, resumed }, style) => [
+    `${style.strong("turn started")} in ${visible(client)}${resumed ? ", with earlier work still unverified" : ""}`,
+  ],
+  policy: ({ at, decision, path, rule, approved }) => [
+    visible(
+      `policy ${at === "stop" ? "at the stop" : `before ${at}`}: ${decision} ${path ?? "a command"} (${rule})${approved ? ", approved" : ""}`,
+    ),
+  ],
+  approval: ({ path, by }) => [
+    `approval of ${visible(path)}: ${by === "question" ? "the person was asked" : `given with ${visible(by)}`}`,
+  ],
+  blocked: ({ count: nth, reason }, style) => [
+    style.bad(visible(`stop blocked (${nth}): ${reason}`)),
+  ],
+  stopped: ({ state, reason }, style) => [
+    style[state === "unverified" ? "bad" : "good"](
+      visible(`turn ended, ${state === "unverified" ? "NOT verified" : state}: ${reason}`),
+    ),
   ],
 };
 
@@ -87,10 +106,13 @@ export interface RunSummary {
 
 export function summarise({ run, events, finished }: RunRecord): RunSummary {
   const text = (value: unknown): string | null => (typeof value === "string" ? value : null);
-  const last = finished ? events.findLast(({ kind }) => kind === "finished") : undefined;
-  const verdict: Record<string, unknown> = Object(last?.verdict);
-  const door = text(events.find(({ kind }) => kind === "planned")?.door);
-  return { run, door, outcome: text(verdict.outcome), reason: text(verdict.reason) ?? UNFINISHED };
+  const ends = events.filter(({ kind }) => kind === "finished" || kind === "stopped");
+  const last = finished ? (ends.at(-1) ?? { state: "approved", reason: "by a person" }) : {};
+  const end: Record<string, unknown> = "verdict" in last ? Object(last.verdict) : last;
+  const isTurn = events.some(({ kind }) => /^(turn|policy|blocked|stopped)$/.test(kind));
+  const door = isTurn ? "agent" : text(events.find(({ kind }) => kind === "planned")?.door);
+  const outcome = text(end.outcome ?? end.state);
+  return { run, door, outcome, reason: text(end.reason) ?? UNFINISHED };
 }
 
 export function renderRuns(runs: RunSummary[], stream: NodeJS.WriteStream): void {

@@ -32,8 +32,14 @@ export async function exitIfStuck(signal: NodeJS.Signals): Promise<void> {
   for (let beats = 0; beats < PATIENCE; beats = liveFamilies.size > 0 ? 0 : beats + 1) {
     await delay(BEAT_MS, undefined, { ref: false });
   }
+  await exitWithChildren(128 + (constants.signals[signal] ?? constants.signals.SIGINT));
+}
+
+/** Exits now, and ends what this process started. */
+export async function exitWithChildren(status: number): Promise<never> {
+  hurryAll();
   const table = (await processTable()) ?? [];
   const children = table.filter(({ ppid }) => ppid === process.pid);
   for (const { pid } of withDescendants(table, children)) send(pid, "SIGTERM");
-  process.exit(128 + (constants.signals[signal] ?? constants.signals.SIGINT));
+  process.exit(status);
 }

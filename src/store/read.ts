@@ -22,12 +22,15 @@ function isFile(path: string): boolean {
   return attempt(() => lstatSync(path).isFile()) ?? false;
 }
 
-/** The newest comes first. */
+/** The one written to last comes first: an agent's turn outlasts the runs that it starts. */
 export function listRuns(store: Store): string[] {
   return store
     .list(RUNS)
-    .filter((run) => isFile(store.path(RUNS, run, TRANSCRIPT)))
-    .reverse();
+    .map((run) => ({ run, stat: attempt(() => lstatSync(store.path(RUNS, run, TRANSCRIPT))) }))
+    .flatMap(({ run, stat }) => (stat?.isFile() ? { run, written: stat.mtimeMs } : []))
+    .reverse()
+    .sort((a, b) => b.written - a.written)
+    .map(({ run }) => run);
 }
 
 /** The last run, or the one whose name starts with `prefix`. */
@@ -51,8 +54,10 @@ export function readRun(store: Store, run: string): RunRecord {
         isRecord(it) && it.v === TRANSCRIPT_VERSION && typeof it.kind === "string",
     );
   // A record may go on after one run, with another.
-  const last = events.findLast(({ kind }) => kind === "finished" || kind === "planned");
-  const finished = last ? last.kind === "finished" : false;
+  const last = events.findLast(({ kind }) =>
+    /^(turn|planned|finished|blocked|stopped)$/.test(kind),
+  );
+  const finished = /^(finished|stopped|approval)$/.test((last ?? events.at(-1))?.kind ?? "");
   return { run, events, unreadable: lines.length - events.length, finished };
 }
 

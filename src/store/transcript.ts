@@ -1,5 +1,6 @@
 import { appendFileSync, closeSync, openSync, writeFileSync } from "node:fs";
 import { digest } from "../digest.js";
+import type { Contender } from "../verdict.js";
 import { attempt, STORE_NAME, type Store, timeName } from "./store.js";
 
 export const RUNS = "runs";
@@ -17,6 +18,18 @@ export function logName(name: string): string {
   const safe = name.replace(/[^a-z0-9._-]+/gi, "_").slice(-80);
   // The digest also keeps "Test" and "test" apart where file names ignore case.
   return `${safe === name.toLowerCase() ? safe : `${safe}-${digest(name).slice(0, 6)}`}.log`;
+}
+
+function worthKeeping(key: string, value: unknown): unknown {
+  // A change may have 100,000 paths, and `planned` already counts them.
+  if (key === "changes") return [];
+  // Output and the arguments of other processes may hold secrets.
+  if (key === "evidence") return undefined;
+  if (key !== "contention") return value;
+  return (value as Contender[]).map(({ pid, command }) => ({
+    pid,
+    command: command.split(" ")[0],
+  }));
 }
 
 /** The record of one run: its events as JSON lines, and a log for each check. */
@@ -43,8 +56,7 @@ export class Transcript {
 
   record(event: { kind: string }): void {
     const entry = { v: TRANSCRIPT_VERSION, time: new Date().toISOString(), ...event };
-    // A change may have 100,000 paths, and `planned` already counts them. Output stays in logs.
-    const line = `${JSON.stringify(entry, (key, value) => (key === "changes" ? [] : key === "evidence" ? undefined : value))}\n`;
+    const line = `${JSON.stringify(entry, worthKeeping)}\n`;
     if (this.#store) this.#append(line);
     else this.#backlog.push(line);
   }

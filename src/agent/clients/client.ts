@@ -28,6 +28,8 @@ export interface Delivery {
   event: AgentEvent;
   session: string | undefined;
   cwd: string | undefined;
+  /** The folders of a workspace, for a payload with no `cwd`. */
+  roots?: string[];
 }
 
 export type ClientName = "claude" | "codex" | "cursor" | "gemini" | "copilot";
@@ -43,6 +45,8 @@ export interface Client {
   timeout: { key: string; unitMs: number; defaultMs: number };
   /** The client itself ends the turn after this many blocks in a row, without a word. */
   blockCap?: number;
+  /** The same, where the stop's settings entry decides it. */
+  capIn?(entry: Payload): number | undefined;
   read(payload: Payload): Delivery;
   deny(reason: string): object;
   /** Absent where a question to the person is ignored or hangs. */

@@ -16,10 +16,12 @@ export const cursor: Client = {
   settings: ".cursor/hooks.json",
   events,
   timeout: { key: "timeout", unitMs: 1000, defaultMs: 60_000 },
+  capIn: ({ loop_limit: limit = 5 }) => (typeof limit === "number" ? limit : undefined),
   read: (payload) => ({
     event: eventOf(payload),
     session: textOf(payload.conversation_id) ?? textOf(payload.session_id),
-    cwd: textOf(payload.cwd) ?? textOf([payload.workspace_roots].flat()[0]),
+    cwd: textOf(payload.cwd),
+    roots: [payload.workspace_roots].flat().flatMap((root) => textOf(root) ?? []),
   }),
   deny: (reason) => ({ permission: "deny", user_message: reason, agent_message: reason }),
   block: (reason) => ({ followup_message: reason }),

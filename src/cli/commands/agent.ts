@@ -10,11 +10,14 @@ export async function run(args: string[]): Promise<number> {
   const { values } = parseArgs({ args, options, strict: false });
   const flag = (value: unknown): string | undefined =>
     typeof value === "string" ? value : undefined;
-  const { lines, message } = await answerHook({
+  const crash = new Promise<never>((_, reject) => process.on("uncaughtException", reject));
+  crash.catch(() => {});
+  const { lines, message, abandoned } = await answerHook({
     input: process.stdin,
     client: flag(values.client),
     project: flag(values.project),
     cwd: flag(values.cwd) ?? process.cwd(),
+    crash,
     watch: () => {
       const controller = watchSignals();
       watchParents(controller);
@@ -22,6 +25,8 @@ export async function run(args: string[]): Promise<number> {
     },
   });
   if (message) process.stderr.write(`${message}\n`);
-  process.stdout.write(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  const text = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+  await new Promise((resolve) => process.stdout.write(text, resolve));
+  if (abandoned) await (await import("../../run/live.js")).exitWithChildren(0);
   return 0;
 }
