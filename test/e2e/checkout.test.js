@@ -48,7 +48,7 @@ test("it follows new attributes and git settings", async () => {
   expect((await pushCommit(repo, { "src/b.js": "" })).code).toBe(0);
   expect((await pushCommit(repo, { ".gitattributes": "a.js text eol=crlf\n" })).code).toBe(1);
   repo.git("config", "core.autocrlf", "true");
-  expect((await pushCommit(repo, { ".gitattributes": null })).code).toBe(1);
+  expect((await pushCommit(repo, { ".gitattributes": null, "src/b.js": "1" })).code).toBe(1);
   repo.git("config", "core.autocrlf", "false");
   expect((await repo.push()).code).toBe(0);
 });
