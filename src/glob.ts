@@ -11,7 +11,10 @@ export type Matcher = (path: string) => boolean;
 export function globMatcher(globs: readonly string[], folder = ""): Matcher {
   const literal = folder.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
   const compile = (list: string[]): Matcher => {
-    const bare = list.map((glob) => posix.join(literal || ".", glob).replace(/\/+$/, ""));
+    const bare = list
+      // `app/(auth)` names a folder, but picomatch would read a regular expression's group.
+      .map((glob) => glob.replace(/(?<![\\@!+*?])\(([^()|]*)\)/g, "\\($1\\)"))
+      .map((glob) => posix.join(literal || ".", glob).replace(/\/+$/, ""));
     const patterns = bare.flatMap((glob) => (glob === "." ? ["**"] : [glob, `${glob}/**`]));
     const matches = picomatch(patterns, { dot: true, flags: "s", windows: false });
     return (path) => matches(path);

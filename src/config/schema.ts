@@ -132,12 +132,15 @@ export const configSchema = v.strictObject({
   ),
   policy: described(
     v.array(
-      v.strictObject({
-        paths: v.optional(globs),
-        commands: v.optional(globs),
-        decision: v.picklist(["allow", "ask", "deny"]),
-        reason: v.optional(v.string()),
-      }),
+      v.pipe(
+        v.strictObject({
+          paths: v.optional(globs),
+          commands: v.optional(globs),
+          decision: v.picklist(["allow", "ask", "deny"]),
+          reason: v.optional(v.string()),
+        }),
+        v.check((rule) => Boolean(rule.paths ?? rule.commands), 'needs "paths" or "commands"'),
+      ),
     ),
     "What coding agents may change and run. The last match wins.",
   ),

@@ -1,33 +1,16 @@
 // The built-in rules for commands.
+import { gitCall } from "./git-call.js";
 import type { Invocation } from "./invocations.js";
 import { builtIn, type Ruling } from "./rules.js";
 
 const BYPASS = builtIn(
   "deny",
   "bypassing the hook",
-  "It would get round the gate. Fix what fails instead, or tell the person why it cannot be fixed.",
+  "--no-verify, HUSKY=0, VERIFY_SKIP and core.hooksPath get round the gate. Fix what fails instead, or tell the person why it cannot be fixed.",
 );
 
-const GIT_VALUE_OPTIONS = /^(-[Cc]|--(git-dir|work-tree|namespace|config-env|exec-path))$/;
 /** Options after which the next word is someone's text, such as a commit message. */
-const TEXT_OPTIONS = /^(-[a-z]*[mF]|-[oeSG]|--(message|file|push-option|grep|author|trailer))$/;
-
-export interface GitCall {
-  /** The values of `-c` and `--config-env`. */
-  settings: string[];
-  subcommand: string;
-  rest: string[];
-}
-
-export function gitCall(args: readonly string[]): GitCall {
-  const settings: string[] = [];
-  let at = 0;
-  for (let arg = args[at]; arg?.startsWith("-"); arg = args[++at]) {
-    const value = GIT_VALUE_OPTIONS.test(arg) ? args[++at] : arg.replace(/^[^=]*=/, "");
-    if (/^(-c$|--config-env)/.test(arg)) settings.push(value ?? "");
-  }
-  return { settings, subcommand: args[at] ?? "", rest: args.slice(at + 1) };
-}
+const TEXT_OPTIONS = /^(-[a-z]*[mF]|--(message|file|push-option|grep|author|trailer))$/;
 
 /** Git takes any unambiguous start of an option. */
 const isNoVerify = (word: string): boolean => /^--no-veri(fy?)?$/.test(word);
@@ -42,6 +25,7 @@ function gitBypasses(args: readonly string[]): boolean {
   if (settings.some((it) => setsHooksAside(it.replace(/=.*/s, ""), it))) return true;
   if (subcommand === "send-pack") return true;
   if (subcommand === "config") {
+    if (rest.some((word) => /^(--get.*|get|--list|list|-l)$/.test(word))) return false;
     const words = rest.filter((word) => !word.startsWith("-"));
     const at = words.findIndex((word) => setsHooksAside(word, words.join(" ")));
     const removes = rest.some((word) => /^(--)?(unset|remove-section|rename-section)/.test(word));
@@ -51,9 +35,9 @@ function gitBypasses(args: readonly string[]): boolean {
   const options = (end < 0 ? rest : rest.slice(0, end)).filter(
     (_, at) => !TEXT_OPTIONS.test(rest[at - 1] ?? ""),
   );
-  if (subcommand === "commit" && options.some((word) => /^-[aeiqsv]*n/.test(word))) return true;
+  if (subcommand === "commit" && options.some((word) => /^-[aeiopqsv]*n/.test(word))) return true;
   // An unknown subcommand may be an alias of a hooked one.
-  const reads = /^(log|grep|show|diff|help|blame)$/.test(subcommand);
+  const reads = /^(log|grep|show|diff|help|blame|rev-list|shortlog|reflog)$/.test(subcommand);
   return !reads && options.some(isNoVerify);
 }
 
@@ -65,27 +49,30 @@ function setsBypass(setting: string): boolean {
 
 /** The gate's own arguments, if this starts the gate. */
 function gateArguments({ program, args }: Invocation): string[] | undefined {
-  const isGate = (word: string): boolean => /(^|[\\/])verify(-gate|\.js)?$/.test(word);
+  const isGate = (word: string): boolean => /(^|[\\/])verify(-gate|\.js)?(@[^\\/]*)?$/.test(word);
   if (isGate(program)) return args;
   const at = args.findIndex(isGate);
-  const launched = /^(node|npm|pnpm|yarn|bun|deno)$/.test(program) && at >= 0;
-  return launched ? args.slice(at + 1) : undefined;
+  if (at < 0 || !/^(node|npm|pnpm|yarn|bun|deno)$/.test(program)) return undefined;
+  const isPackage = args.slice(0, at).some((arg) => /^(i|install|add|update|ls|view)$/.test(arg));
+  return isPackage ? undefined : args.slice(at + 1);
 }
 
-export function builtInForCommand(invocation: Invocation): Ruling | undefined {
+/** Judges what surrounds the program: its environment and its rights. */
+export function builtInForSurroundings(invocation: Invocation): Ruling | undefined {
   const { program, args, env, elevated, words } = invocation;
   // PowerShell's way to set a variable.
   const assigned = /^\$env:(\w+)\s*=\s*(.*)/i.exec(words.join(" "))?.slice(1).join("=");
   if ([...env, assigned ?? ""].some(setsBypass)) return BYPASS;
-  if (program === "git" && gitBypasses(args)) return BYPASS;
+  const pushes = program === "git" && gitCall(args).subcommand === "push";
+  if (!elevated || !(pushes || gateArguments(invocation))) return undefined;
+  const reason = "The gate runs with the rights that you have, or not at all.";
+  return builtIn("deny", "the gate through sudo", reason);
+}
+
+/** Judges the program and its arguments. */
+export function builtInForCommand(invocation: Invocation): Ruling | undefined {
+  if (invocation.program === "git" && gitBypasses(invocation.args)) return BYPASS;
   const gate = gateArguments(invocation);
-  if (elevated && (gate || (program === "git" && gitCall(args).subcommand === "push"))) {
-    return builtIn(
-      "deny",
-      "wider rights",
-      "The gate runs with the rights that you have, or not at all.",
-    );
-  }
   const [command, detail] = (gate ?? []).filter(
     (word, at) =>
       !word.startsWith("-") &&

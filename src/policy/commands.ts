@@ -1,46 +1,48 @@
-import { resolve } from "node:path";
-import { patchedFiles } from "../agent/clients/tools.js";
-import { builtInForCommand, gitCall } from "./bypass.js";
+import { builtInForCommand, builtInForSurroundings } from "./bypass.js";
+import { gitCall } from "./git-call.js";
 import { type Invocation, invocationsIn } from "./invocations.js";
 import type { Rulebook } from "./rulebook.js";
-import { NO_OBJECTION, type Ruling, userRules } from "./rules.js";
+import { builtIn, type Ruling, userRules } from "./rules.js";
+import { type Write, writesOf } from "./writes.js";
 
 export interface CommandFindings {
-  /** One for each program and rulebook. */
+  /** Every rule that has the last word on some part of the line. */
   rulings: Ruling[];
-  /** The absolute paths that it plainly writes. The diff at the stop finds the others. */
-  writes: string[];
+  writes: Write[];
 }
 
-const CHANGE_ALL = /^(rm|rmdir|unlink|mv|tee|touch|truncate|shred|chmod|chown|mkdir)$/;
-const CHANGE_LAST = /^(cp|ln|install|rsync)$/;
-
-function writesOf({ program, args, outputs, input }: Invocation): string[] {
-  const operands = (words: string[]): string[] => words.filter((word) => /^[^-]/.test(word));
-  const has = (option: RegExp): boolean => args.some((arg) => option.test(arg));
-  if (CHANGE_ALL.test(program)) return [...outputs, ...operands(args)];
-  if (CHANGE_LAST.test(program)) {
-    const [target = "", ...sources] = operands(args).reverse();
-    const into = sources.map((source) => `${target}/${source.replace(/^.*\//, "")}`);
-    return [...outputs, ...(target.endsWith("/") || target === "." ? into : [target])];
-  }
-  if (/^(sed|perl)$/.test(program) && has(/^(-[a-z]*i|--in-place)/)) {
-    return [...outputs, ...operands(args).slice(1)];
-  }
-  if (program === "find" && has(/^-delete$/)) return [...outputs, ...args.slice(0, 1)];
-  if (program === "dd")
-    return [...outputs, ...args.flatMap((arg) => arg.match(/(?<=^of=).+/) ?? [])];
-  if (program === "apply_patch")
-    return patchedFiles([...args, ...input].join("\n")).map(({ path }) => path);
-  const git = program === "git" ? gitCall(args) : undefined;
-  return git && /^(rm|mv)$/.test(git.subcommand) ? [...outputs, ...operands(git.rest)] : outputs;
-}
+const LONGEST_COMMAND = 1_000_000;
 
 /** As written, without its wrappers, and for git without the options before its subcommand. */
 function spellingsOf({ program, args, words }: Invocation): string[] {
   const git = program === "git" ? gitCall(args) : undefined;
   const plain = git ? [[program, git.subcommand, ...git.rest]] : [];
-  return [words, [program, ...args], ...plain].map((spelling) => spelling.join(" "));
+  const unset = words.slice(words.findIndex((word) => !/^\w+=/.test(word)));
+  const asCalled = words.slice(-args.length - 1);
+  return [words, unset, asCalled, [program, ...args], ...plain].map((it) => it.join(" "));
+}
+
+function rulingsOf(line: string, invocations: Invocation[], { rules }: Rulebook): Ruling[] {
+  const own = userRules(rules, "commands");
+  // A glob such as `curl * | sh` is about the whole line, since no one command holds an operator.
+  const ofLine = userRules(
+    rules.map((rule) => ({ ...rule, commands: rule.commands?.filter((it) => /[|&;<>]/.test(it)) })),
+    "commands",
+  );
+  const ofParts = invocations.flatMap((it) => {
+    const around = builtInForSurroundings(it);
+    // To allow `git push` is not to allow `HUSKY=0 git push`: such a rule has to spell it out.
+    return [
+      around && (own([it.words.join(" ")]) ?? around),
+      own(spellingsOf(it)) ?? builtInForCommand(it),
+    ];
+  });
+  return [...ofParts, ofLine([line.trim().replace(/\s+/g, " ")])].filter((it) => it !== undefined);
+}
+
+function tooMuch(cause: string): CommandFindings {
+  const reason = `The command ${cause}, and none of it was judged. Split it up.`;
+  return { rulings: [builtIn("deny", "too much to judge", reason)], writes: [] };
 }
 
 export function judgeCommand(
@@ -48,11 +50,13 @@ export function judgeCommand(
   cwd: string,
   books: readonly Rulebook[],
 ): CommandFindings {
-  const invocations = invocationsIn(line, cwd);
-  const rulings = books.flatMap(({ rules }) => {
-    const own = userRules(rules, "commands");
-    return invocations.map((it) => own(spellingsOf(it)) ?? builtInForCommand(it) ?? NO_OBJECTION);
-  });
-  const writes = invocations.flatMap((it) => writesOf(it).map((path) => resolve(it.cwd, path)));
-  return { rulings, writes };
+  if (line.length > LONGEST_COMMAND) return tooMuch(`has over ${LONGEST_COMMAND} characters`);
+  try {
+    const invocations = invocationsIn(line, cwd);
+    const rulings = books.flatMap((book) => rulingsOf(line, invocations, book));
+    return { rulings, writes: invocations.flatMap(writesOf) };
+  } catch (error) {
+    if (error instanceof RangeError) return tooMuch("is nested too deeply");
+    throw error;
+  }
 }

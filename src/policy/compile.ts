@@ -1,13 +1,16 @@
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { isRecord, parseJson } from "../config/json.js";
 import type { Project } from "../config/project.js";
-import { commandsIn } from "../shell/parse.js";
-import { type Peeled, peel } from "../shell/peel.js";
+import { gitPath } from "../folders.js";
+import type { Files } from "../git/files.js";
 import { attempt } from "../store/store.js";
-import { guardedDigest, type Rulebook } from "./rulebook.js";
+import { type Invocation, invocationsIn } from "./invocations.js";
+import { guardedDigest, holdsConfig, type Rulebook } from "./rulebook.js";
 
 const MANAGERS = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|concurrently|turbo|nx|lerna|wireit)$/;
+const IN_WORKSPACES =
+  /^(turbo|nx|lerna|workspaces?|-r|--recursive|-ws?|-F|--(workspaces?|filter)(=.*)?)$/;
 const INTERPRETERS =
   /^((ba|da|z)?sh|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|pwsh|source|\.)$/;
 const TASK_FILES: Record<string, string[]> = {
@@ -26,19 +29,25 @@ class Tracer {
   }
 
   async follow(line: string, start: string): Promise<void> {
-    let dir = start;
-    for (const command of commandsIn(line)) {
-      const peeled = peel(command);
-      const { program, args } = peeled;
-      if (program === "cd") dir = posix.join(dir, args[0] ?? "");
-      const at = args.findIndex((arg) => /^(-C|--prefix|--dir|--cwd|--directory)$/.test(arg));
-      const where = at < 0 ? dir : posix.join(dir, args[at + 1] ?? "");
-      for (const name of TASK_FILES[program] ?? []) this.scripts.add(posix.join(where, name));
-      if (MANAGERS.test(program) || args.includes("--run")) await this.#followScripts(args, where);
-      if (/sh$/.test(program) && args[0] === "-c") await this.follow(args[1] ?? "", dir);
-      const written = command.words.at(-args.length - 1)?.value ?? "";
-      const file = scriptFile(peeled, written);
-      if (file) await this.#followFile(posix.join(dir, file), dir);
+    const { repo, files } = this.#project;
+    for (const invocation of attempt(() => invocationsIn(line, join(repo.root, start))) ?? []) {
+      const { program, args, cwd } = invocation;
+      const dir = gitPath(repo.root, cwd);
+      const where = posix.join(
+        dir,
+        optionValue(args, /^(-C|--prefix|--dir|--cwd|--directory)$/) ?? "",
+      );
+      const named = TASK_FILES[program] && optionValue(args, /^(-f|--(make|just)?file)$/);
+      for (const name of named ? [named] : (TASK_FILES[program] ?? []))
+        this.scripts.add(posix.join(where, name));
+      if (MANAGERS.test(program) || (program === "node" && args.includes("--run"))) {
+        const isWide = [program, ...args].some((word) => IN_WORKSPACES.test(word));
+        const packages = isWide ? (await manifestsIn(files)).map(posix.dirname) : [];
+        for (const folder of [where, ...packages]) await this.#followScripts(args, folder);
+      }
+      if (program === "concurrently") for (const arg of args) await this.follow(arg, dir);
+      for (const file of scriptFiles(invocation))
+        await this.#followFile(posix.join(dir, file), dir);
     }
   }
 
@@ -83,10 +92,42 @@ class Tracer {
   }
 }
 
-function scriptFile({ program, args }: Peeled, written: string): string | undefined {
-  if (!INTERPRETERS.test(program)) return /^[^/].*\//.test(written) ? written : undefined;
-  if (args.some((arg) => /^(--test|--check|-[cmnp]|--eval)$/.test(arg))) return undefined;
-  return args.find((arg) => /^[^-/].*(\.\w+|\/\w+)$/.test(arg));
+function optionValue(args: readonly string[], option: RegExp): string | undefined {
+  const words = args.flatMap((arg) => (arg.startsWith("--") ? arg.split("=") : arg));
+  return words.find((_, at) => option.test(words[at - 1] ?? ""));
+}
+
+/** The file that the command runs, and those that it loads first. */
+function scriptFiles({ program, args, words }: Invocation): string[] {
+  if (!INTERPRETERS.test(program))
+    return words.slice(-args.length - 1).filter((word, at) => at === 0 && /^[^/].*\//.test(word));
+  const isValue = (at: number): boolean =>
+    /^(-r|--require|--import|--loader|-[a-z]*o)$/.test(args[at - 1] ?? "");
+  const main = args.findIndex((arg, at) => !/^(-|run$)/.test(arg) && !isValue(at));
+  const head = args.slice(0, main + 1);
+  if (head.some((arg) => /^(--test|--check|-[cmnp]|--eval)$/.test(arg))) return [];
+  return head.filter((arg) => /^[^-/]/.test(arg));
+}
+
+async function manifestsIn(files: Files): Promise<string[]> {
+  const isManifest = (path: string): boolean =>
+    /^(?!(.*\/)?node_modules\/)(.*\/)?package\.json$/s.test(path);
+  return (await files.list()).filter(isManifest);
+}
+
+/** Each package.json that holds a config or one of the scripts in `called`. */
+export async function guardedManifests(
+  files: Files,
+  called = new Map<string, Set<string>>(),
+): Promise<NonNullable<Rulebook["manifests"]>> {
+  const manifests: Rulebook["manifests"] = {};
+  for (const path of new Set([...called.keys(), ...(await manifestsIn(files))])) {
+    const text = await files.read(path);
+    const names = [...(called.get(path) ?? [])];
+    if (names.length > 0 || holdsConfig(text))
+      manifests[path] = { names, digest: guardedDigest(text, names) };
+  }
+  return manifests;
 }
 
 export async function compileRulebook(project: Project): Promise<Rulebook> {
@@ -104,13 +145,7 @@ export async function compileRulebook(project: Project): Promise<Rulebook> {
     if (pieces.some((piece) => detected.includes(piece))) await tracer.guard(name, folder, scripts);
     if (/^(prepare|postinstall)$/.test(name) && /husky|verify/.test(`${body}`)) own.add(name);
   }
-  const manifests: Rulebook["manifests"] = {};
-  for (const [path, names] of tracer.names) {
-    manifests[path] = {
-      names: [...names],
-      digest: guardedDigest(await files.read(path), [...names]),
-    };
-  }
+  const manifests = await guardedManifests(files, tracer.names);
   const { policy: rules = [], agent } = config;
   return {
     folder,

@@ -1,12 +1,14 @@
+import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { commandsIn, type SimpleCommand } from "../shell/parse.js";
-import { peel, programName } from "../shell/peel.js";
+import { commandsIn, readLine, type Scope, type SimpleCommand } from "../shell/parse.js";
+import { peel } from "../shell/peel.js";
+import { gitCall } from "./git-call.js";
 
 /** One program that a command line would start. */
 export interface Invocation {
   program: string;
   args: string[];
-  /** The whole command as written, with its wrappers and without quotes. */
+  /** The whole command as written, with its settings and wrappers, without quotes. */
   words: string[];
   /** The `NAME=value` settings that it makes or gets. */
   env: string[];
@@ -19,82 +21,127 @@ export interface Invocation {
   input: string[];
 }
 
-const SHELL = /^((ba|da|z|k|fi)?sh|pwsh|powershell|cmd|su|script|flock|npx)$/;
+interface Setting {
+  cwd: string;
+  elevated: boolean;
+  depth: number;
+}
+
+const SHELLS = /^(ba|da|z|k|fi)?sh$/;
+const WINDOWS_SHELLS = /^(pwsh|powershell|cmd)$/;
 const ELEVATORS = /^(sudo|doas|su|pkexec|runuser)$/;
 /** Programs that start the rest of their words, after options that we need not understand. */
-const STARTERS = /^(xargs|doas|pkexec|runuser|setsid|stdbuf|busybox|builtin|watch|find|parallel)$/;
+const STARTERS = /^(xargs|doas|pkexec|runuser|setsid|stdbuf|busybox|builtin|watch|parallel)$/;
 const SETTERS = /^(export|declare|typeset|readonly|local|setx?)$/;
 const DEEPEST = 8;
 
-/** Every program in the line, through `&&`, pipes, substitutions, `sh -c`, `eval` and wrappers. */
-export function invocationsIn(
-  line: string,
-  start: string,
-  elevated = false,
-  depth = 0,
-): Invocation[] {
-  let cwd = start;
-  const commands = commandsIn(line);
-  return commands.flatMap((command, at) => {
-    const found = invocationsOf(command, commands[at - 1], cwd, elevated, depth);
+/**
+ * Every program in the line, through `&&`, pipes, substitutions, `sh -c`, `eval` and wrappers.
+ * Throws a RangeError if the line is nested too deeply to follow.
+ */
+export function invocationsIn(line: string, cwd: string): Invocation[] {
+  return inLine(line, { cwd, elevated: false, depth: 0 });
+}
+
+/** Fills in the folders that are known without running anything. */
+export function expandPath(path: string, cwd: string): string {
+  return path
+    .replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homedir())
+    .replace(/^(\$PWD|\$\{PWD\}|\$\(pwd\))(?=\/|$)/, () => cwd);
+}
+
+function inLine(line: string, setting: Setting): Invocation[] {
+  const { scope, isMalformed } = readLine(line);
+  // It may be good PowerShell, so whatever stands between separators counts as a command too.
+  const guessed = isMalformed ? line.split(/[;&|(){}\n]+/).flatMap(commandsIn) : [];
+  return [...inScope(scope, setting), ...inScope(guessed, setting)];
+}
+
+function inScope(scope: Scope, setting: Setting): Invocation[] {
+  let { cwd } = setting;
+  const left: string[] = [];
+  let previous: SimpleCommand | undefined;
+  return scope.flatMap((command) => {
+    if (Array.isArray(command)) return inScope(command, { ...setting, cwd });
+    const found = invocationsOf(command, { ...setting, cwd }, previous);
+    previous = command;
     const [{ program, args }] = found;
-    const target = /^(cd|pushd)$/.test(program) && args.find((arg) => !arg.startsWith("-"));
-    if (target) cwd = resolve(cwd, target);
+    if (program === "popd" || (program === "cd" && args[0] === "-")) cwd = left.pop() ?? cwd;
+    else if (program === "cd" || program === "pushd") {
+      left.push(cwd);
+      cwd = resolve(cwd, expandPath(args.find((arg) => !arg.startsWith("-")) ?? "~", cwd));
+    }
     return found;
   });
 }
 
 function invocationsOf(
   command: SimpleCommand,
-  previous: SimpleCommand | undefined,
-  cwd: string,
-  inherited: boolean,
-  depth: number,
+  { cwd, elevated: inherited, depth }: Setting,
+  previous?: SimpleCommand,
 ): [Invocation, ...Invocation[]] {
+  if (depth > DEEPEST) throw new RangeError("The command is nested too deeply.");
   const { program, args, env, wrappers } = peel(command);
   const elevated = inherited || [program, ...wrappers].some((name) => ELEVATORS.test(name));
-  const words = command.words.map(({ value }) => value);
+  const words = [...command.assignments, ...command.words].map(({ value }) => value);
   const settings = SETTERS.test(program) ? [...env, ...args] : env;
   const { outputs, input } = command;
   const own = { program, args, words, env: settings, elevated, cwd, outputs, input };
-  if (depth >= DEEPEST) return [own];
-  const scripts = innerScripts(own, previous).flatMap((script) =>
-    invocationsIn(script, cwd, elevated, depth + 1),
-  );
-  const started = STARTERS.test(program) ? startedBy(program, args) : [];
-  const inner = { ...command, words: started.map((value) => ({ value, text: value })) };
-  const rest = started.length > 0 ? invocationsOf(inner, undefined, cwd, elevated, depth + 1) : [];
-  return [own, ...scripts, ...rest];
+  const inside = { cwd, elevated, depth: depth + 1 };
+  const scripts = innerScripts(own, previous).flatMap((script) => inLine(script, inside));
+  const started = startedBy(own).map((value) => ({ value, text: value }));
+  const inner = { ...command, assignments: [], outputs: [], words: started };
+  return [own, ...scripts, ...(started.length > 0 ? invocationsOf(inner, inside) : [])];
 }
 
-function innerScripts(
-  { program, args, words, input }: Invocation,
-  previous?: SimpleCommand,
-): string[] {
+/** The texts that a program would run as command lines. */
+function innerScripts(invocation: Invocation, previous?: SimpleCommand): string[] {
+  const { program, args, words } = invocation;
+  const after = (option: RegExp): string[] => {
+    const at = args.findIndex((arg) => option.test(arg));
+    return at < 0 ? [] : args.slice(at + 1);
+  };
+  // `npx -c` and `env -S` are peeled like any wrapper, which leaves their text as the program.
+  const [option = "", ...text] = words.slice(-args.length - 2);
+  if (/^(-c|--call|-S)$/.test(option)) return [text.join(" ")];
   if (program === "eval") return [args.join(" ")];
   if (program === "alias") return args.map((arg) => arg.replace(/^[^=]*=/, ""));
-  // `npx -c` and `env -S` are peeled like any wrapper, so their text is found among all the words.
-  const at = words.findIndex((word) => /^(-[a-z]*c|-S|-command|--command|--call|\/c)$/i.test(word));
-  const runsText = words
-    .slice(0, Math.max(at, 0))
-    .some((word) => SHELL.test(programName(word)) || word === "env");
-  if (runsText && program !== "git") {
-    const rest = words.slice(at + 1).filter((word, index) => index > 0 || word !== "--");
-    return [/^(pwsh|powershell|cmd)$/.test(program) ? rest.join(" ") : (rest[0] ?? "")];
+  if (SHELLS.test(program)) return shellScripts(invocation, previous);
+  if (WINDOWS_SHELLS.test(program)) return [after(/^(-c|-command|\/c)$/i).join(" ")];
+  if (/^(su|script|flock)$/.test(program)) return after(/^(-[a-z]*c|--command)$/).slice(0, 1);
+  const subcommand = program === "git" && gitCall(args).subcommand;
+  if (subcommand === "rebase") return after(/^(-x|--exec)$/).slice(0, 1);
+  if (subcommand !== "submodule") return [];
+  return [
+    after(/^foreach$/)
+      .join(" ")
+      .replace(/^(--\w+ )+/, ""),
+  ];
+}
+
+function shellScripts({ args, input }: Invocation, previous?: SimpleCommand): string[] {
+  const at = args.findIndex(
+    (arg, index) => !/^[-+]/.test(arg) && !/^[-+][a-z]*[oO]$/.test(args[index - 1] ?? ""),
+  );
+  if (at >= 0) {
+    const runsText = args.slice(0, at).some((arg) => /^-[a-z]*c/.test(arg));
+    return runsText ? args.slice(at, at + 1) : [];
   }
-  if (!/sh$/.test(program) || !SHELL.test(program) || args.some((arg) => !arg.startsWith("-")))
-    return [];
-  const [printer, ...printed] = previous?.words.map(({ value }) => value) ?? [];
+  const [printer = "", ...printed] = previous?.words.map(({ value }) => value) ?? [];
   return [
     ...input,
-    ...(/^(echo|printf)$/.test(printer ?? "") ? printed : []),
+    ...(/^(echo|printf)$/.test(printer) ? printed : []),
     ...(previous?.input ?? []),
   ];
 }
 
-function startedBy(program: string, args: readonly string[]): string[] {
-  const exec = args.findIndex((arg) => /^-exec(dir)?$/.test(arg));
-  if (program === "find") return exec < 0 ? [] : args.slice(exec + 1);
+function startedBy({ program, args }: Invocation): string[] {
+  if (program === "find") {
+    const exec = args.findIndex((arg) => /^-exec(dir)?$/.test(arg));
+    const words = exec < 0 ? [] : args.slice(exec + 1).filter((arg) => !/^[;+]$/.test(arg));
+    return words.map((word) => (word === "{}" ? `${args[0]}/{}` : word));
+  }
+  if (!STARTERS.test(program)) return [];
   const first = args.findIndex(
     (arg, at) => !arg.startsWith("-") && !/^-[InPLsdu]$/.test(args[at - 1] ?? ""),
   );

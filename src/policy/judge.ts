@@ -1,32 +1,38 @@
-import { realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import type { Action, FileEdit } from "../agent/clients/client.js";
-import { gitPath, isInside } from "../folders.js";
+import { existsSync } from "node:fs";
+import { basename, isAbsolute, join, resolve } from "node:path";
+import type { Action } from "../agent/clients/client.js";
 import { openFiles } from "../git/files.js";
-import { attempt } from "../store/store.js";
-import { pathJudge, type Rulebook } from "./rulebook.js";
-import { builtIn, NO_OBJECTION, type Ruling, strictest } from "./rules.js";
+import { namesOf } from "./names.js";
+import { landmarksOf, type PathChange, pathJudge, type Rulebook } from "./rulebook.js";
+import { NO_OBJECTION, type Ruling, strictest } from "./rules.js";
+import type { Write } from "./writes.js";
 
 export interface Finding extends Ruling {
   /** Relative to the root. Absent where it is the command itself that is judged. */
   path?: string;
 }
 
-/** Parsing takes about a millisecond for each thousand characters. */
-export const LONGEST_COMMAND = 1_000_000;
-
-/** With links resolved, as far as the path exists. */
-function realPath(path: string): string {
-  const real = attempt(() => realpathSync.native(path));
-  if (real !== undefined || dirname(path) === path) return real ?? path;
-  return join(realPath(dirname(path)), basename(path));
-}
-
-/** The names of a file in the repository: the one given, and the one that a link leads to. */
-export function namesOf(root: string, path: string): string[] {
-  const own = join(realPath(dirname(path)), basename(path));
-  const inside = [own, realPath(path), path].filter((it) => isInside(root, it));
-  return [...new Set(inside.map((it) => gitPath(root, it)))];
+async function changesOf(
+  { path: given, preview, removes }: Write,
+  root: string,
+  cwd: string,
+  books: readonly Rulebook[],
+): Promise<PathChange[]> {
+  const names = namesOf(root, isAbsolute(given) ? given : `${cwd}/${given}`, !removes);
+  if (removes) {
+    const inside = books
+      .flatMap(landmarksOf)
+      .filter((path) => names.some((name) => name === "" || path.startsWith(`${name}/`)))
+      .filter((path) => existsSync(join(root, path)));
+    return [...new Set([...names, ...inside])].map((path) => ({ path, after: null }));
+  }
+  return Promise.all(
+    names.map(async (path) =>
+      preview && basename(path) === "package.json"
+        ? { path, after: preview((await openFiles(root).read(path)) ?? "") }
+        : { path },
+    ),
+  );
 }
 
 /** What policy says about each thing that a tool call would do. The stricter rulebook holds. */
@@ -36,24 +42,15 @@ export async function judgeAction(
   cwd: string,
   books: readonly Rulebook[],
 ): Promise<Finding[]> {
-  if (command && command.length > LONGEST_COMMAND) {
-    const reason = `The command has over ${LONGEST_COMMAND} characters, and none of it was judged. Split it up.`;
-    return [builtIn("deny", "too long to judge", reason)];
-  }
   const { rulings, writes } = command
     ? (await import("./commands.js")).judgeCommand(command, resolve(cwd, dir), books)
     : { rulings: [], writes: [] };
-  const ofCommand = strictest(rulings.filter((ruling) => ruling !== NO_OBJECTION)) ?? NO_OBJECTION;
-  const findings: Finding[] = command ? [ofCommand] : [];
+  const findings: Finding[] = command ? [strictest(rulings) ?? NO_OBJECTION] : [];
   const judges = books.map(pathJudge);
-  for (const edit of [...edits, ...writes.map((path): FileEdit => ({ path }))]) {
-    for (const path of namesOf(root, resolve(cwd, edit.path))) {
-      const isManifest = basename(path) === "package.json";
-      const after = isManifest
-        ? edit.preview?.((await openFiles(root).read(path)) ?? "")
-        : undefined;
-      const ruling = strictest(judges.map((judge) => judge({ path, after }))) ?? NO_OBJECTION;
-      findings.push({ ...ruling, path });
+  for (const write of [...edits, ...writes]) {
+    for (const change of await changesOf(write, root, cwd, books)) {
+      const ruling = strictest(judges.map((judge) => judge(change))) ?? NO_OBJECTION;
+      findings.push({ ...ruling, path: change.path });
     }
   }
   return findings;

@@ -1,4 +1,4 @@
-import { findConfig } from "../config/load.js";
+import { type FoundConfig, findConfig } from "../config/load.js";
 import type { Source } from "../config/project.js";
 import { GateError } from "../errors.js";
 import { openFiles } from "../git/files.js";
@@ -14,20 +14,25 @@ function orNothing(error: unknown): undefined {
   throw error;
 }
 
-/** The config's own rules as the working tree has them, without tracing the checks' scripts. */
-export async function quickRulebook(where: Whereabouts): Promise<Rulebook> {
-  const found = await findConfig(where, openFiles(where.root)).catch(orNothing);
+function untraced(found: FoundConfig | undefined): Rulebook {
   const { policy: rules = [], agent } = found?.config ?? {};
   const folder = found?.folder ?? "";
-  return { folder, rules, maxBlocks: agent?.maxBlocks, scripts: [], manifests: {}, detected: [] };
+  return { folder, rules, maxBlocks: agent?.maxBlocks, scripts: [], detected: [] };
+}
+
+/** The config's own rules as the working tree has them, without tracing the checks' scripts. */
+export async function quickRulebook(where: Whereabouts): Promise<Rulebook> {
+  return untraced(await findConfig(where, openFiles(where.root)).catch(orNothing));
 }
 
 /** The whole policy of the working tree, or of a commit. */
 export async function loadRulebook(repo: Repository, source: Source = {}): Promise<Rulebook> {
-  const [{ loadProject }, { compileRulebook }] = await Promise.all([
+  const [{ loadProject, locateConfig }, { compileRulebook, guardedManifests }] = await Promise.all([
     import("../config/project.js"),
     import("./compile.js"),
   ]);
   const project = await loadProject(repo, source).catch(orNothing);
-  return project ? compileRulebook(project) : quickRulebook(repo);
+  if (project) return compileRulebook(project);
+  const manifests = await guardedManifests(openFiles(repo.root, source.commit));
+  return { ...untraced(await locateConfig(repo, source).catch(orNothing)), manifests };
 }

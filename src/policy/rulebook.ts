@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import picomatch from "picomatch";
 import { isRecord, parseJson } from "../config/json.js";
 import { digest } from "../digest.js";
 import { attempt } from "../store/store.js";
@@ -12,8 +13,11 @@ export interface Rulebook {
   maxBlocks?: number | undefined;
   /** Files that checks run as scripts, relative to the root. */
   scripts: string[];
-  /** For each package.json: the scripts that checks call, and a digest of its guarded parts. */
-  manifests: Record<string, { names: string[]; digest: string }>;
+  /**
+   * For each package.json with guarded parts: the scripts that checks call, and a digest of those
+   * parts. Absent if they were not traced; then this rulebook says nothing about any package.json.
+   */
+  manifests?: Record<string, { names: string[]; digest: string }>;
   /** Without configured steps: the commands that were detected. */
   detected: string[];
 }
@@ -26,10 +30,15 @@ export function guardedDigest(text: string | undefined, names: readonly string[]
   return digest([manifest.verify, names.map((name) => scripts[name])]);
 }
 
+/** Whether a package.json holds a config of the gate. */
+export function holdsConfig(text: string | undefined): boolean {
+  return ![guardedDigest(undefined, []), "unreadable"].includes(guardedDigest(text, []));
+}
+
 const CONFIG = /(^|\/)verify\.config\.json$/i;
 const STATE = /(^|\/)\.verify(\/|$)/i;
 const HOOKS =
-  /(^|\/)(\.husky|\.git\/(hooks|config)|\.github\/hooks|\.(claude|gemini)\/settings(\.local)?\.json|\.(codex|cursor)\/hooks\.json|\.codex\/config\.toml|\.?lefthook(-local)?\.\w+|\.pre-commit-config\.yaml)(\/|$)/i;
+  /(^|\/)(\.husky|\.githooks|\.git\/(hooks|config)|\.github\/hooks|\.(claude|gemini)\/settings(\.local)?\.json|\.(codex|cursor)\/hooks\.json|\.codex\/config\.toml|\.?lefthook(-local)?\.\w+|\.pre-commit-config\.yaml)(\/|$)/i;
 
 export const GATE_CHANGE = "It decides what the gate checks, so a person has to agree.";
 
@@ -51,11 +60,12 @@ function builtInFor(book: Rulebook, { path, after }: PathChange): Ruling {
       "It decides whether the gate runs, so a person has to agree.",
     );
   if (book.scripts.includes(path)) return builtIn("ask", "a check's script", GATE_CHANGE);
-  if (after === undefined || posix.basename(path) !== "package.json") return NO_OBJECTION;
+  if (after === undefined || !book.manifests || posix.basename(path) !== "package.json")
+    return NO_OBJECTION;
+  const known = book.manifests[path];
+  const text = after ?? undefined;
   // In any other package.json, a `verify` key would be a new config.
-  const { names, digest: was } = book.manifests[path] ?? { names: [], digest: undefined };
-  const now = guardedDigest(after ?? undefined, names);
-  const untouched = was ? now === was : [guardedDigest(undefined, []), "unreadable"].includes(now);
+  const untouched = known ? guardedDigest(text, known.names) === known.digest : !holdsConfig(text);
   return untouched
     ? NO_OBJECTION
     : builtIn("ask", "a check's script or the gate's config", GATE_CHANGE);
@@ -65,4 +75,14 @@ function builtInFor(book: Rulebook, { path, after }: PathChange): Ruling {
 export function pathJudge(book: Rulebook): (change: PathChange) => Ruling {
   const own = userRules(book.rules, "paths", book.folder);
   return (change) => own([change.path]) ?? builtInFor(book, change);
+}
+
+const HOOK_FILES =
+  ".husky .git/hooks .github/hooks .claude/settings.json .gemini/settings.json .codex/hooks.json .cursor/hooks.json";
+
+/** Paths that rules name outright. They stand for a removed folder's content, which is not listed. */
+export function landmarksOf({ folder, rules, scripts, manifests = {} }: Rulebook): string[] {
+  const named = rules.flatMap(({ paths = [] }) => paths.map((glob) => picomatch.scan(glob).base));
+  const own = [...named, "verify.config.json", ".verify"].map((path) => posix.join(folder, path));
+  return [...own, ...HOOK_FILES.split(" "), ...scripts, ...Object.keys(manifests)];
 }

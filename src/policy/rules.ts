@@ -54,8 +54,9 @@ export function userRules(
 
 /** In a command `*` matches any text, and a glob also covers the command with more arguments. */
 function commandMatcher(globs: readonly string[]): (command: string) => boolean {
-  // Otherwise picomatch would stop `*` at a slash.
-  const flat = (text: string): string => text.replaceAll("/", "\uE000");
+  // Otherwise picomatch would stop `*` at a slash, and read the others as a regular expression's.
+  const flat = (text: string): string =>
+    text.replace(/[/|()]/g, (sign) => String.fromCharCode(0xe000 + sign.charCodeAt(0)));
   const compile = (list: string[]): ((text: string) => boolean) =>
     picomatch(
       list

@@ -64,7 +64,13 @@ function simple(command: Command): SimpleCommand {
   };
 }
 
-function collect(node: SyntaxNode, found: SimpleCommand[] = []): SimpleCommand[] {
+/** Commands in order. A nested list runs in a shell of its own, so a `cd` in it ends with it. */
+export type Scope = (SimpleCommand | Scope)[];
+
+function collect(node: SyntaxNode, outer: Scope = []): Scope {
+  const isApart = /^(Subshell|CommandExpansion|ProcessSubstitution)$/.test(node.type);
+  const found = isApart ? [] : outer;
+  if (isApart) outer.push(found);
   if (node.type === "Command") found.push(simple(node));
   // As in `{ a; b; } > file`: the redirection is no one command's, so it stands in as `:`.
   if (node.type === "Redirected") {
@@ -75,18 +81,30 @@ function collect(node: SyntaxNode, found: SimpleCommand[] = []): SimpleCommand[]
     });
   }
   forEachChild(node, (child) => void collect(child, found));
-  return found;
+  return outer;
+}
+
+function flatten(scope: Scope): SimpleCommand[] {
+  return scope.flatMap((it) => (Array.isArray(it) ? flatten(it) : it));
+}
+
+/** Of a malformed line, `scope` holds what the parser could still make out. */
+export function readLine(line: string): { scope: Scope; isMalformed: boolean } {
+  const script = parse(line);
+  return { scope: collect(script), isMalformed: Boolean(script.errors?.length) };
 }
 
 /** Every command in the line, those in pipes, conditions and substitutions too. */
 export function commandsIn(line: string): SimpleCommand[] {
-  return collect(parse(line));
+  return flatten(readLine(line).scope);
 }
 
 function changesShell(node: SyntaxNode): boolean {
   if (node.type === "Subshell") return false;
   if (node.type === "Function" || node.type === "For") return true;
-  return collect(node).some(({ words: [program] }) => !program || STATEFUL.has(program.value));
+  return flatten(collect(node)).some(
+    ({ words: [program] }) => !program || STATEFUL.has(program.value),
+  );
 }
 
 /** Cuts `a && b && c` apart, as far as running the pieces in turn does just what the line does. */

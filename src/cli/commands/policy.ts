@@ -10,7 +10,7 @@ import { printJson } from "../output.js";
 export async function run(args: string[]): Promise<number> {
   const { values } = parseFlags(args, { ...COMMON_FLAGS, path: VALUE, command: VALUE });
   const { path, command, config } = values;
-  if ((path === undefined) === (command === undefined)) {
+  if ((path === undefined) === (command === undefined) || !(path || command?.trim())) {
     throw usageError("verify policy takes either --path PATH or --command COMMAND.");
   }
   const repo = await findRepository(values.cwd ?? process.cwd());
@@ -20,7 +20,8 @@ export async function run(args: string[]): Promise<number> {
   const findings = await judgeAction(action, repo.root, repo.cwd, [
     await loadRulebook(repo, { config }),
   ]);
-  const { decision, rule, reason } = strictest(findings) ?? NO_OBJECTION;
+  const { decision, rule, reason } =
+    strictest(findings.filter((it) => it.rule !== NO_OBJECTION.rule)) ?? NO_OBJECTION;
   if (values.json) printJson({ schema: 1, decision, rule, reason });
   else process.stdout.write(`${decision}\n${visible(`${rule}: ${reason}`)}\n`);
   return 0;
