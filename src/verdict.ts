@@ -104,3 +104,14 @@ export interface StatusReport extends Report {
 export function isFault({ status }: CheckResult): boolean {
   return status === "failed" || status === "timeout" || status === "error";
 }
+
+/** The reason for a record: that of a late check, or one that could not start, quotes its output. */
+export function reasonWithoutOutput({ reason, checks }: Verdict): string {
+  return checks.reduce((text, { status, evidence }) => {
+    const quotes = evidence && (status === "error" || status === "timeout");
+    const at = quotes ? text.lastIndexOf(`: ${evidence}`) : -1;
+    return at < 0
+      ? text
+      : `${text.slice(0, at)}: see its log${text.slice(at + `: ${evidence}`.length)}`;
+  }, reason);
+}

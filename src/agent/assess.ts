@@ -5,7 +5,7 @@ import type { Difference } from "../git/content.js";
 import type { Repository } from "../git/repository.js";
 import { someOf } from "../listing.js";
 import { Approvals } from "../policy/approvals.js";
-import { isFault, type Verdict } from "../verdict.js";
+import { isFault, reasonWithoutOutput, type Verdict } from "../verdict.js";
 import type { Context } from "./context.js";
 import { Capture } from "./excerpt.js";
 import { failureFeedback, policyFeedback } from "./feedback.js";
@@ -94,7 +94,8 @@ async function runGate(stop: Stop, mayRetry = true): Promise<Assessment> {
   const longestWaitMs = deadlineMs / 4;
   const keeping = { transcript: file.transcript(turn.run), roughChanges: true, longestWaitMs };
   const verdict = await verifyWorkingTree(options, "agent", keeping);
-  const { outcome, reason, fixed, checks } = verdict;
+  const { outcome, fixed, checks } = verdict;
+  const reason = reasonWithoutOutput(verdict);
   // The person, or another agent, saved a file meanwhile.
   if (outcome === "stale" && mayRetry) return runGate(stop, false);
   if (verdict.exitCode === 0) return { kind: "passed", reason, fixed, caveats: caveatsOf(verdict) };

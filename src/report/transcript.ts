@@ -30,10 +30,9 @@ const WORDING: Wording = {
   ended: () => [],
   checked: ({ check }, style) => {
     const { word, tone, detail } = resultRow(check);
-    const more = [check.evidence, check.log && `log: ${check.log}`].flatMap((it) => it || []);
     return [
       `${style.name(visible(check.name))} ${style[tone](word)}: ${visible(detail)}`,
-      ...more.map((line) => style.faint(`  ${visible(line)}`)),
+      ...(check.log ? [style.faint(`  log: ${visible(check.log)}`)] : []),
     ];
   },
   fixed: ({ name, files }, style) => [`${style.name(visible(name))} rewrote ${list(files)}`],

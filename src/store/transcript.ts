@@ -1,6 +1,6 @@
 import { appendFileSync, closeSync, openSync, writeFileSync } from "node:fs";
 import { digest } from "../digest.js";
-import type { Contender } from "../verdict.js";
+import { type Contender, reasonWithoutOutput, type Verdict } from "../verdict.js";
 import { attempt, STORE_NAME, type Store, timeName } from "./store.js";
 
 export const RUNS = "runs";
@@ -25,6 +25,8 @@ function worthKeeping(key: string, value: unknown): unknown {
   if (key === "changes") return [];
   // Output and the arguments of other processes may hold secrets.
   if (key === "evidence") return undefined;
+  if (key === "verdict")
+    return { ...(value as Verdict), reason: reasonWithoutOutput(value as Verdict) };
   if (key !== "contention") return value;
   return (value as Contender[]).map(({ pid, command }) => ({
     pid,

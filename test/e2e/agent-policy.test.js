@@ -132,3 +132,15 @@ test("log tells the turn in order, with no prompt, command line, file content or
   const { runs } = await repo.json(["log", "--list"]);
   expect(runs[0]).toMatchObject({ door: "agent", outcome: "verified" });
 });
+
+test.each([
+  ["cannot start", noted("test", "cat src/a.js; exit 127")],
+  ["is late", noted("test", "cat src/a.js; sleep 60", { timeout: "2s" })],
+])("the last words of a check that %s reach the agent, but not the transcript", async (_, step) => {
+  const { repo, agent } = await atWork({ steps: [step] });
+  repo.write({ "src/a.js": "SECRET\n" });
+  expect(await agent.stop()).toEqual(blocked(/SECRET/));
+  const { stdout } = await repo.run(["log", "--json"]);
+  expect(stdout).toContain("see its log");
+  expect(stdout).not.toContain("SECRET");
+});

@@ -7,7 +7,7 @@ import { toolEvent } from "./tools.js";
 function eventOf(payload: Payload): AgentEvent {
   const { toolName, toolArgs } = payload;
   if (toolName !== undefined) {
-    if ("toolResult" in payload) return { kind: "other" };
+    if ("toolResult" in payload || "error" in payload) return { kind: "other" };
     const parsed = typeof toolArgs === "string" ? attempt(() => JSON.parse(toolArgs)) : undefined;
     return toolEvent(toolName, parsed ?? toolArgs);
   }

@@ -35,7 +35,9 @@ function previewOf(input: Payload): FileEdit["preview"] {
 
 function actionOf(tool: string, given: unknown): Action | undefined {
   const input = recordOf(given);
-  if (tool === "apply_patch") {
+  const path = textOf(input.file_path ?? input.notebook_path ?? input.path);
+  // Through Claude's hooks, Copilot calls a patch Edit.
+  if (tool === "apply_patch" || (tool === "Edit" && !path)) {
     return {
       edits: patchedFiles(textOf(input.command ?? input.input ?? input.patch ?? given) ?? ""),
     };
@@ -45,7 +47,6 @@ function actionOf(tool: string, given: unknown): Action | undefined {
     const dir = textOf(input.dir_path ?? input.working_directory ?? input.workdir ?? input.cwd);
     return command ? { command, dir } : undefined;
   }
-  const path = textOf(input.file_path ?? input.notebook_path ?? input.path);
   if (!path || !WRITERS.test(tool) || input.command === "view") return undefined;
   const preview = previewOf(input);
   return { edits: [{ path, ...(preview && { preview }) }] };

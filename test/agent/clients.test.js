@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { CLIENTS, senderOf } from "../../src/agent/clients/index.js";
+
+const patch = [
+  "*** Begin Patch",
+  "*** Update File: a b.js",
+  "*** Move to: c.js",
+  "+*** Add File: only text",
+  "*** Delete File: d.js",
+  "*** End Patch",
+].join("\r\n");
+const patched = ["a b.js", "c.js", "d.js"];
+const call = (tool_name, tool_input, more) => ({
+  hook_event_name: "PreToolUse",
+  tool_name,
+  tool_input,
+  ...more,
+});
+const cursors = { hook_event_name: "preToolUse", cursor_version: "2" };
+const geminis = { hook_event_name: "BeforeTool", timestamp: "" };
+
+test.each([
+  ["claude", call("Edit", { file_path: "a" }), ["a"]],
+  ["claude", call("NotebookEdit", { notebook_path: "a" }), ["a"]],
+  ["claude", call("Read", { file_path: "a" }), undefined],
+  ["codex", call("apply_patch", { command: patch }, { turn_id: "1" }), patched],
+  ["gemini", call("replace", { file_path: "a" }, geminis), ["a"]],
+  ["cursor", call("Delete", { file_path: "a" }, cursors), ["a"]],
+  ["copilot", { sessionId: "1", toolName: "edit", toolArgs: { path: "a" } }, ["a"]],
+  ["copilot", { sessionId: "1", toolName: "edit", toolArgs: { path: "a" }, error: "" }, undefined],
+  ["copilot", { sessionId: "1", toolName: "view", toolArgs: '{"path":"a"}' }, undefined],
+  ["copilot", { sessionId: "1", toolName: "apply_patch", toolArgs: patch }, patched],
+  ["copilot", call("Write", { path: "a" }, { timestamp: "" }), ["a"]],
+  ["copilot", call("Edit", patch, { timestamp: "" }), patched],
+])("the files that %s is about to change: %j", (name, payload, paths) => {
+  const client = senderOf(payload, CLIENTS.claude);
+  expect(client.name).toBe(name);
+  expect(client.read(payload).event.action?.edits.map(({ path }) => path)).toEqual(paths);
+});
