@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import type { Settings } from "../config/project.js";
-import { hooksFolder } from "../git/settings.js";
+import { hooksFolder, pathSetting } from "../git/settings.js";
 import { withOwnCommand } from "../invocation.js";
 import { readText } from "./files.js";
 import { GATE_CALL, routeObstacle, switchObstacle } from "./hook/firing.js";
@@ -13,6 +13,10 @@ export async function hookWarning({ repo, folder }: Settings): Promise<string | 
   if (!husky) return undefined;
   const found = routeObstacle(repo.root, husky, await hooksFolder(repo.root)) ?? switchObstacle();
   if (!found) return undefined;
+  // Gemini CLI's shell does this, and no change to the clone can outrank it.
+  if ((await pathSetting(repo.root, "core.hooksPath"))?.scope === "command") {
+    return "The pre-push hook would not fire in this shell: its environment overrides core.hooksPath.";
+  }
   const fix = found.fix.replace(/verify init$/, "$& --hooks-only");
   return withOwnCommand(`The pre-push hook would not fire: ${found.problem}. To mend it: ${fix}`);
 }

@@ -6,7 +6,7 @@ import { isRecord, parseJson, refuseRepeatedKeys } from "../../config/json.js";
 import { GateError } from "../../errors.js";
 import { quote } from "../../shell/quote.js";
 import { removeValue, setValue } from "../json-edit.js";
-import type { Site } from "../site.js";
+import { PACKAGE, type Site } from "../site.js";
 import { type Moment, powershellCommand, shellCommand } from "./launcher.js";
 
 export const MOMENTS: readonly Moment[] = ["turn", "tool", "stop"];
@@ -67,7 +67,8 @@ function newEntry(client: Client, site: Site, moment: Moment): Payload {
   const entry = { ...commandsFor(client, site, moment), [key]: (SECONDS[moment] * 1000) / unitMs };
   // The gate counts its own blocks, and Cursor's cap would end the turn without a word.
   if (client.name === "cursor") return moment === "stop" ? { ...entry, loop_limit: null } : entry;
-  const typed = { type: "command", ...entry };
+  // Gemini shows a hook to the person by its name, or else by its whole command.
+  const typed = { ...(client.name === "gemini" && { name: PACKAGE }), type: "command", ...entry };
   return client.name === "copilot" ? typed : { hooks: [typed] };
 }
 
