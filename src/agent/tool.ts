@@ -12,6 +12,14 @@ export async function onToolCall(context: Context, tool: string, action: Action)
   const present = await quickRulebook({ root, cwd: home });
   const [file, turn] = context.known ?? (await (await import("./begin.js")).beginAtBase(context));
   const findings = await judgeAction(action, root, cwd, [turn.rulebook, present]);
+  if (
+    client.skipsGitHooks &&
+    action.command?.includes("push") &&
+    strictest(findings)?.decision !== "deny"
+  ) {
+    const { unhookedPush } = await import("./unhooked.js");
+    findings.push(...(await unhookedPush(action.command, cwd, file.dir)));
+  }
   const approvals = new Approvals(file.dir);
   const isSettled = ({ decision, path }: Finding): boolean =>
     decision === "allow" || (decision === "ask" && path !== undefined && approvals.cover(path));

@@ -47,6 +47,8 @@ export interface Client {
   blockCap?: number;
   /** The same, where the stop's settings entry decides it. */
   capIn?(entry: Payload): number | undefined;
+  /** Its shell overrides `core.hooksPath`, so the agent's pushes meet no pre-push hook. */
+  skipsGitHooks?: boolean;
   read(payload: Payload): Delivery;
   deny(reason: string): object;
   /** Absent where a question to the person is ignored or hangs. */

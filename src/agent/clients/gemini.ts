@@ -10,6 +10,7 @@ export const gemini: Client = {
   settings: ".gemini/settings.json",
   events,
   timeout: { key: "timeout", unitMs: 1, defaultMs: 60_000 },
+  skipsGitHooks: true,
   read: (payload) => readUsual(payload, events),
   deny: (reason) => ({ decision: "deny", reason }),
   block: blockDecision,
