@@ -10,15 +10,18 @@ import { installTools } from "../tools.js";
 
 const STAGE = fileURLToPath(new URL("stage.js", import.meta.url));
 
+// Whatever its home, Codex keeps sockets here, where those of a real session could be.
+const SOCKETS = "/tmp/codex-daemon-0";
+
+const PREPARE = [
+  "PATH=$PATH:/usr/sbin:/sbin ip link set lo up",
+  `mkdir -p -m 700 ${SOCKETS}`,
+  `mount -t tmpfs -o mode=700 tmpfs ${SOCKETS}`,
+  'exec "$@"',
+].join(" && ");
+
 /** Arguments of `unshare` that run a command with loopback alone. All it starts ends with it. */
-const OFFLINE = [
-  ...UNSHARE,
-  "--net",
-  "sh",
-  "-c",
-  'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"',
-  "sh",
-];
+const OFFLINE = [...UNSHARE, "--net", "sh", "-c", PREPARE, "sh"];
 
 /** The model's steps. `write` uses the client's own tool for files, and `run` its shell. */
 export const say = (text) => ({ say: text });
