@@ -1,15 +1,16 @@
 import { verifyWorkingTree } from "../doors/working-tree.js";
 import { EXIT, EXIT_INTERNAL } from "../errors.js";
 import type { GateEvent } from "../events.js";
-import type { Difference } from "../git/content.js";
+import type { Content } from "../git/content.js";
 import type { Repository } from "../git/repository.js";
+import type { Snapshot } from "../git/snapshot.js";
 import { someOf } from "../listing.js";
 import { Approvals } from "../policy/approvals.js";
 import { isFault, reasonWithoutOutput, type Verdict } from "../verdict.js";
 import type { Context } from "./context.js";
 import { Capture } from "./excerpt.js";
 import { failureFeedback, policyFeedback } from "./feedback.js";
-import { type Objection, reviewChanges } from "./review.js";
+import { type Objection, reviewTurn } from "./review.js";
 import { stopBudgetMs } from "./settings.js";
 import type { SessionFile, Turn } from "./turn.js";
 
@@ -30,26 +31,31 @@ export interface Stop {
   repo: Repository;
   file: SessionFile;
   turn: Turn;
+  /** The content from which policy judges the agent's changes, and the content at the stop. */
+  from: Content;
+  now: Snapshot;
   signal: AbortSignal;
 }
 
 /** The changed paths that policy objects to, split by whether a person has agreed. */
-export async function objectionsTo(
-  changes: readonly Difference[],
-  { repo, file, turn }: Stop,
-): Promise<{ open: Objection[]; agreed: Objection[] }> {
+export async function objectionsTo({
+  repo,
+  file,
+  turn,
+  from,
+  now,
+}: Stop): Promise<{ open: Objection[]; agreed: Objection[] }> {
   const approvals = new Approvals(file.dir);
-  const byAgent = changes.filter(({ path, to }) => turn.fixed[path] !== to);
-  const all = await reviewChanges(repo, byAgent, turn.rulebook);
+  const all = await reviewTurn(repo, turn, from, now);
   const isAgreed = ({ decision, path, entry }: Objection): boolean =>
     decision === "ask" && (file.wasAsked(path) || approvals.cover(path, entry));
   return { open: all.filter((it) => !isAgreed(it)), agreed: all.filter(isAgreed) };
 }
 
 /** Judges a turn's work: first by policy, since a weakened gate's word is worth nothing. */
-export async function assess(changes: readonly Difference[], stop: Stop): Promise<Assessment> {
+export async function assess(stop: Stop): Promise<Assessment> {
   const { file, turn } = stop;
-  const { open, agreed } = await objectionsTo(changes, stop);
+  const { open, agreed } = await objectionsTo(stop);
   for (const [at, { decision, path, rule }] of [...open, ...agreed].slice(0, 100).entries()) {
     const approved = at >= open.length;
     file.record(turn.run, { kind: "policy", at: "stop", decision, path, rule, approved });

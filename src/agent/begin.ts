@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { findBase } from "../changes/base.js";
 import { findConfig } from "../config/load.js";
-import type { Content } from "../git/content.js";
+import { digest } from "../digest.js";
+import { type Content, comparer } from "../git/content.js";
 import { openFiles } from "../git/files.js";
 import { findRepository, type Repository } from "../git/repository.js";
 import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
 import { loadRulebook } from "../policy/load.js";
 import { isCrowded, prune } from "../store/prune.js";
 import { ALLOW, type Answer, type Context } from "./context.js";
+import { standingOf } from "./history.js";
 import { type NewTurn, SessionFile, type Turn } from "./turn.js";
 
 /** Notes the starting point of a turn, unless the work of an earlier one is still unverified. */
@@ -15,8 +17,23 @@ export async function onTurnStart(context: Context): Promise<Answer> {
   const { known, client } = context;
   const resumed = known?.[1].unverified === true;
   const [file, turn] = known && resumed ? known : await beginHere(context);
+  if (turn.resting) await takeOver(file, turn);
   file.record(turn.run, { kind: "turn", client: client.name, resumed });
   return ALLOW;
+}
+
+/** The checks are still owed, but what the person did since the hook gave up is not the agent's. */
+async function takeOver(file: SessionFile, turn: Turn): Promise<void> {
+  const repo = await findRepository(file.dir);
+  const [now, rulebook] = await Promise.all([takeSnapshot(repo), loadRulebook(repo)]);
+  const idle = digest(await comparer(repo.root)(file.startOf(turn) ?? now, now));
+  // An open objection must outlive the turn, or waiting would be a way round policy.
+  const policy = !turn.gaveUp?.byPolicy && {
+    rulebook,
+    handover: file.keep("handover", now),
+    standing: now.head ? await standingOf(repo.root, now.head) : undefined,
+  };
+  file.save({ ...turn, ...policy, idle, resting: false });
 }
 
 async function baseOf(repo: Repository, { head }: Snapshot): Promise<string | null> {
@@ -28,7 +45,11 @@ async function baseOf(repo: Repository, { head }: Snapshot): Promise<string | nu
 export async function beginHere(context: Context, run?: string): Promise<[SessionFile, Turn]> {
   const repo = await findRepository(context.home);
   const [snapshot, rulebook] = await Promise.all([takeSnapshot(repo), loadRulebook(repo)]);
-  return open(context, repo, snapshot, { base: await baseOf(repo, snapshot), rulebook }, run);
+  const [base, standing] = await Promise.all([
+    baseOf(repo, snapshot),
+    snapshot.head ? standingOf(repo.root, snapshot.head) : undefined,
+  ]);
+  return open(context, repo, snapshot, { base, rulebook, standing }, run);
 }
 
 /** With no starting point on record, the base stands in, or else the last commit. */

@@ -66,6 +66,7 @@ export function policyFeedback(findings: readonly Finding[]): string {
     denied.length > 0 && "Undo your changes to the files marked deny.",
     asked.length > 0 &&
       `Undo your changes to the files marked ask, or ask the person to run this in the repository's top folder: ${clip(approveCommand(asked), 1500)}`,
+    "If a change is not yours, leave it as it is and tell the person.",
     findings.length > shown.length &&
       `All ${findings.length} were judged; the list is cut to ${shown.length}.`,
     ...shown.map(({ decision, path = "", reason, rule }) =>

@@ -13,7 +13,16 @@ export const SETTLED = {
   furthest: -1,
   told: false,
   gaveUp: undefined,
+  resting: false,
+  idle: undefined,
 };
+
+type Refusal = Exclude<Assessment, { kind: "passed" }>;
+
+export function givingUp(assessment: Refusal, changes: string): Turn["gaveUp"] {
+  const byPolicy = assessment.kind === "failed" && assessment.byPolicy === true;
+  return { changes, reason: assessment.reason, byPolicy };
+}
 
 /** After how many blocks in a row the client ends the turn by itself. */
 function capOf({ client, root }: Context): number {
@@ -23,7 +32,7 @@ function capOf({ client, root }: Context): number {
 
 /** Blocks the stop of work that did not pass, or gives up on it. */
 export async function refuse(
-  assessment: Exclude<Assessment, { kind: "passed" }>,
+  assessment: Refusal,
   changes: string,
   { context, file, turn }: Stop,
 ): Promise<Answer> {
@@ -45,7 +54,8 @@ export async function refuse(
   );
   const block = (next: Partial<Turn>, feedback: string): Answer | undefined => {
     // A block that cannot be counted could be the first of an endless series.
-    if (!file.save({ ...turn, unverified: true, streak, ...next })) return undefined;
+    if (!file.save({ ...turn, unverified: true, resting: false, idle: undefined, streak, ...next }))
+      return undefined;
     if (!counted) file.record(turn.run, { kind: "blocked", count, reason });
     return { kind: "block", reason: feedback };
   };
@@ -58,7 +68,7 @@ export async function refuse(
     const answer = block(next, withNote(failed.feedback, note));
     if (answer) return answer;
   }
-  const gaveUp = { changes, reason, byPolicy: failed?.byPolicy === true };
+  const gaveUp = givingUp(assessment, changes);
   // Where the hook cannot speak to the person, the agent has to.
   const relay =
     !client.tell &&
@@ -69,7 +79,7 @@ export async function refuse(
 
 /** Lets the agent stop with its work unverified. Its next edit gets a fresh count of blocks. */
 export function letGo(file: SessionFile, turn: Turn, reason: string): Answer {
-  file.save({ ...turn, ...SETTLED, unverified: true, gaveUp: turn.gaveUp });
+  file.save({ ...turn, ...SETTLED, unverified: true, resting: true, gaveUp: turn.gaveUp });
   file.record(turn.run, { kind: "stopped", state: "unverified", reason });
   return { kind: "allow", message: notVerified(reason) };
 }

@@ -1,12 +1,15 @@
 import { posix } from "node:path";
 import { isManifest } from "../changes/manifests.js";
-import type { Difference } from "../git/content.js";
+import { type Content, comparer, type Difference } from "../git/content.js";
 import { openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
+import type { Snapshot } from "../git/snapshot.js";
 import type { Finding } from "../policy/judge.js";
 import { loadRulebook } from "../policy/load.js";
 import { GATE_CHANGE, pathJudge, type Rulebook } from "../policy/rulebook.js";
 import { builtIn, NO_OBJECTION, strictest } from "../policy/rules.js";
+import { arrivalsSince } from "./history.js";
+import type { Turn } from "./turn.js";
 
 export interface Objection extends Finding {
   path: string;
@@ -14,12 +17,49 @@ export interface Objection extends Finding {
 }
 
 /** Applies policy to a turn's whole diff, however the edits were made. Returns what is not allowed. */
-export async function reviewChanges(
+export async function reviewTurn(
+  repo: Repository,
+  { rulebook, standing, fixed }: Turn,
+  start: Content,
+  now: Snapshot,
+): Promise<Objection[]> {
+  const compare = comparer(repo.root);
+  const at = (tree: string): Content => ({ tree, edits: [] });
+  const changes = (await compare(start, now)).filter(({ path, to }) => fixed[path] !== to);
+  const present = await loadRulebook(repo);
+  const objections = byPath(await reviewChanges(repo, changes, rulebook, present));
+  // No commit accounts for the loss of a person's uncommitted edit.
+  const uncommitted = byPath(start.edits);
+  const changed = byPath(changes);
+  const cleared = new Set<string>();
+  for (const { since, commit } of await arrivalsSince(repo.root, standing, now.head)) {
+    const brought = byPath(
+      (await compare(at(since), at(commit))).filter(
+        ({ path }) => changed.has(path) && !uncommitted.has(path),
+      ),
+    );
+    // Of a file that came with others' commits, only what the agent added to it is judged.
+    const added = (await compare(at(commit), now)).filter(({ path }) => brought.has(path));
+    const theirs = await loadRulebook(repo, { commit });
+    const scripts = [...rulebook.scripts, ...theirs.scripts];
+    const book = { ...theirs, folder: rulebook.folder, rules: rulebook.rules, scripts };
+    const left = byPath(await reviewChanges(repo, added, book, present));
+    for (const path of brought.keys()) if (!left.has(path)) cleared.add(path);
+    for (const [path, objection] of left) objections.set(path, objection);
+  }
+  return [...objections.values()].filter(({ path }) => !cleared.has(path));
+}
+
+function byPath<T extends { path: string }>(items: readonly T[]): Map<string, T> {
+  return new Map(items.map((item) => [item.path, item]));
+}
+
+async function reviewChanges(
   repo: Repository,
   changes: readonly Difference[],
   atStart: Rulebook,
+  now: Rulebook,
 ): Promise<Objection[]> {
-  const now = await loadRulebook(repo);
   // Only what the checks called at the start is protected: a new check's script is new work.
   const judges = [atStart, { ...atStart, folder: now.folder, rules: now.rules }].map(pathJudge);
   const lost = atStart.detected.find((command) => !now.detected.includes(command));

@@ -1,10 +1,10 @@
 import { digest } from "../digest.js";
-import { comparer, type Difference } from "../git/content.js";
+import { comparer } from "../git/content.js";
 import { findRepository } from "../git/repository.js";
 import { takeSnapshot } from "../git/snapshot.js";
 import type { Assessment, Stop } from "./assess.js";
 import { ALLOW, type Answer, type Context } from "./context.js";
-import { letGo, refuse, SETTLED } from "./refuse.js";
+import { givingUp, letGo, refuse, SETTLED } from "./refuse.js";
 
 /** Decides whether the agent may end its turn. */
 export async function onStop(context: Context, signal: AbortSignal): Promise<Answer> {
@@ -17,12 +17,12 @@ export async function onStop(context: Context, signal: AbortSignal): Promise<Ans
     Object.assign(turn, { blocks, streak, furthest, told });
   }
   const repo = await findRepository(file.dir);
-  const stop: Stop = { context, repo, file, turn, signal };
-  const look = async (): Promise<Difference[]> => {
-    const now = await takeSnapshot(repo);
-    return comparer(repo.root)(file.startOf(turn) ?? { tree: now.tree, edits: [] }, now);
-  };
-  const changes = await look();
+  const now = await takeSnapshot(repo);
+  const start = file.startOf(turn) ?? { tree: now.tree, edits: [] };
+  const from = file.handoverOf(turn) ?? start;
+  const stop: Stop = { context, repo, file, turn, from, now, signal };
+  const compare = comparer(repo.root);
+  const changes = await compare(start, now);
   if (changes.length === 0 && !turn.guessed && file.startOf(turn)) {
     file.save({ ...turn, ...SETTLED });
     file.record(turn.run, { kind: "stopped", state: "unchanged", reason: "nothing changed" });
@@ -30,20 +30,26 @@ export async function onStop(context: Context, signal: AbortSignal): Promise<Ans
   }
 
   const { assess } = await import("./assess.js");
-  const repeat = turn.gaveUp?.changes === digest(changes) && !(await isSettledNow(changes, stop));
+  const repeat = turn.gaveUp?.changes === digest(changes) && !(await isSettledNow(stop));
   if (repeat) return letGo(file, turn, `${turn.gaveUp?.reason}`);
-  const assessment = await assess(changes, stop);
+  const assessment = await assess(stop);
   if (assessment.kind === "passed") return accept(assessment, stop);
-  const after = assessment.fixed.length > 0 ? await look() : changes;
+  const after =
+    assessment.fixed.length > 0 ? await compare(start, await takeSnapshot(repo)) : changes;
   const rewritten = new Set(assessment.fixed);
   for (const { path, to } of after) if (rewritten.has(path)) turn.fixed[path] = to;
+  // Only the person has edited since the hook gave up, so this turn has nothing to be blocked for.
+  if (turn.idle === digest(changes)) {
+    const gaveUp = givingUp(assessment, digest(after));
+    return letGo(file, { ...turn, gaveUp }, assessment.reason);
+  }
   return refuse(assessment, digest(after), stop);
 }
 
 /** Since the hook gave up, a person may have approved the change, or had the checks pass. */
-async function isSettledNow(changes: readonly Difference[], stop: Stop): Promise<boolean> {
+async function isSettledNow(stop: Stop): Promise<boolean> {
   const { objectionsTo, scopeOf } = await import("./assess.js");
-  if ((await objectionsTo(changes, stop)).open.length > 0) return false;
+  if ((await objectionsTo(stop)).open.length > 0) return false;
   if (stop.turn.gaveUp?.byPolicy) return true;
   const { inspectStatus } = await import("../doors/inspect.js");
   return (await inspectStatus(scopeOf(stop), false, "agent")).verified;

@@ -7,6 +7,7 @@ import type { Content, Entry } from "../git/content.js";
 import type { Rulebook } from "../policy/rulebook.js";
 import { attempt, Store } from "../store/store.js";
 import { Transcript } from "../store/transcript.js";
+import type { Standing } from "./history.js";
 import type { AgentRecord } from "./records.js";
 
 const VERSION = 1;
@@ -24,6 +25,9 @@ export interface Turn {
   base: string | null;
   /** The policy at the start. */
   rulebook: Rulebook;
+  standing?: Standing | undefined;
+  /** A digest of the content that policy judges from, where that is later than the start. */
+  handover?: string;
   /** The starting point is only the last commit, which nothing vouches for. */
   guessed?: boolean;
   /** No stop has passed since it began. Until one does, a new turn keeps this starting point. */
@@ -36,13 +40,17 @@ export interface Turn {
   furthest: number;
   /** Set when the hook gives up: a digest of the turn's changes then, and why. */
   gaveUp?: { changes: string; reason: string; byPolicy: boolean } | undefined;
+  /** The hook gave up and no turn has begun since, so edits are the person's. */
+  resting?: boolean;
+  /** A digest of the changes when the turn after that began. */
+  idle?: string | undefined;
   /** The agent has been told to say that its work is not verified. */
   told: boolean;
   /** What the gate's own fixes made of files, which is not the agent's doing. */
   fixed: Record<string, Entry>;
 }
 
-export type NewTurn = Pick<Turn, "run" | "base" | "rulebook" | "guessed">;
+export type NewTurn = Pick<Turn, "run" | "base" | "rulebook" | "standing" | "guessed">;
 
 /** One session's files in the store. Each session has its own, so two never disturb each other. */
 export class SessionFile {
@@ -76,11 +84,10 @@ export class SessionFile {
   }
 
   begin(start: Content, known: NewTurn): Turn {
-    const content = { tree: start.tree, edits: start.edits };
     this.#store.remove(`${this.#key}.asked`);
-    this.#writeSealed(`${this.#key}.start`, content);
+    const kept = this.keep("start", start);
     const fresh = { blocks: {}, streak: 0, furthest: -1, told: false, fixed: {} };
-    const turn: Turn = { v: VERSION, ...known, start: digest(content), unverified: true, ...fresh };
+    const turn: Turn = { v: VERSION, ...known, start: kept, unverified: true, ...fresh };
     this.save(turn);
     return turn;
   }
@@ -90,8 +97,22 @@ export class SessionFile {
   }
 
   startOf(turn: Turn): Content | undefined {
-    const content = this.#readSealed<Content>(`${this.#key}.start`);
-    return content && digest(content) === turn.start ? content : undefined;
+    return this.#kept("start", turn.start);
+  }
+
+  handoverOf(turn: Turn): Content | undefined {
+    return this.#kept("handover", turn.handover);
+  }
+
+  /** Stores a content, and returns the digest by which the turn refers to it. */
+  keep(name: "start" | "handover", { tree, edits }: Content): string {
+    this.#writeSealed(`${this.#key}.${name}`, { tree, edits });
+    return digest({ tree, edits });
+  }
+
+  #kept(name: string, wanted: string | undefined): Content | undefined {
+    const content = this.#readSealed<Content>(`${this.#key}.${name}`);
+    return content && digest(content) === wanted ? content : undefined;
   }
 
   /** A file for each path, since a client runs the hooks of several tool calls at once. */

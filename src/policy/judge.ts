@@ -27,11 +27,11 @@ async function changesOf(
     return [...new Set([...names, ...inside])].map((path) => ({ path, after: null }));
   }
   return Promise.all(
-    names.map(async (path) =>
-      preview && basename(path) === "package.json"
-        ? { path, after: preview((await openFiles(root).read(path)) ?? "") }
-        : { path },
-    ),
+    names.map(async (path) => {
+      if (!preview || basename(path) !== "package.json") return { path };
+      const before = (await openFiles(root).read(path)) ?? "";
+      return { path, before, after: preview(before) };
+    }),
   );
 }
 

@@ -47,9 +47,11 @@ export interface PathChange {
   path: string;
   /** For a package.json: its text afterwards, null if deleted. Undefined if that is not known. */
   after?: string | null | undefined;
+  /** Its text before one edit. An edit that leaves the guarded parts as it found them is free. */
+  before?: string;
 }
 
-function builtInFor(book: Rulebook, { path, after }: PathChange): Ruling {
+function builtInFor(book: Rulebook, { path, after, before }: PathChange): Ruling {
   if (STATE.test(path))
     return builtIn("deny", "gate state", "Only the gate writes its own records.");
   if (CONFIG.test(path)) return builtIn("ask", "gate config", GATE_CHANGE);
@@ -66,7 +68,9 @@ function builtInFor(book: Rulebook, { path, after }: PathChange): Ruling {
   const text = after ?? undefined;
   // In any other package.json, a `verify` key would be a new config.
   const untouched = known ? guardedDigest(text, known.names) === known.digest : !holdsConfig(text);
-  return untouched
+  const names = known?.names ?? [];
+  const asFound = before && guardedDigest(text, names) === guardedDigest(before, names);
+  return untouched || asFound
     ? NO_OBJECTION
     : builtIn("ask", "a check's script or the gate's config", GATE_CHANGE);
 }
