@@ -5,7 +5,7 @@ import { openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
 import type { Snapshot } from "../git/snapshot.js";
 import type { Finding } from "../policy/judge.js";
-import { loadRulebook } from "../policy/load.js";
+import { configFileOf, loadRulebook } from "../policy/load.js";
 import { GATE_CHANGE, pathJudge, type Rulebook } from "../policy/rulebook.js";
 import { builtIn, NO_OBJECTION, strictest } from "../policy/rules.js";
 import { arrivalsSince } from "./history.js";
@@ -25,8 +25,11 @@ export async function reviewTurn(
 ): Promise<Objection[]> {
   const compare = comparer(repo.root);
   const at = (tree: string): Content => ({ tree, edits: [] });
-  const changes = (await compare(start, now)).filter(({ path, to }) => fixed[path] !== to);
   const present = await loadRulebook(repo);
+  const seen = await compare(start, now);
+  const changes = [...seen, ...unseenConfig(rulebook, present, seen)].filter(
+    ({ path, to }) => fixed[path] !== to,
+  );
   const objections = byPath(await reviewChanges(repo, changes, rulebook, present));
   // No commit accounts for the loss of a person's uncommitted edit.
   const uncommitted = byPath(start.edits);
@@ -48,6 +51,15 @@ export async function reviewTurn(
     for (const [path, objection] of left) objections.set(path, objection);
   }
   return [...objections.values()].filter(({ path }) => !cleared.has(path));
+}
+
+/** A config that git ignores is in no diff, and still decides what is checked. */
+function unseenConfig(atStart: Rulebook, now: Rulebook, seen: readonly Difference[]): Difference[] {
+  const { configFile: from } = atStart;
+  const { configFile: to = null } = now;
+  if (from === undefined || from === to) return [];
+  const path = configFileOf(to === null ? atStart : now);
+  return seen.some((change) => change.path === path) ? [] : [{ path, from, to }];
 }
 
 function byPath<T extends { path: string }>(items: readonly T[]): Map<string, T> {

@@ -1,5 +1,7 @@
+import { posix } from "node:path";
 import { type FoundConfig, findConfig } from "../config/load.js";
 import type { Source } from "../config/project.js";
+import { digest } from "../digest.js";
 import { GateError } from "../errors.js";
 import { openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
@@ -27,6 +29,17 @@ export async function quickRulebook(where: Whereabouts): Promise<Rulebook> {
 
 /** The whole policy of the working tree, or of a commit. */
 export async function loadRulebook(repo: Repository, source: Source = {}): Promise<Rulebook> {
+  const book = await tracedRulebook(repo, source);
+  if (source.commit) return book;
+  const text = await openFiles(repo.root).read(configFileOf(book));
+  return { ...book, configFile: text === undefined ? null : digest(text) };
+}
+
+export function configFileOf({ folder }: Rulebook): string {
+  return posix.join(folder, "verify.config.json");
+}
+
+async function tracedRulebook(repo: Repository, source: Source): Promise<Rulebook> {
   const [{ loadProject, locateConfig }, { compileRulebook, guardedManifests }] = await Promise.all([
     import("../config/project.js"),
     import("./compile.js"),

@@ -18,6 +18,8 @@ export interface Rulebook {
    * parts. Absent if they were not traced; then this rulebook says nothing about any package.json.
    */
   manifests?: Record<string, { names: string[]; digest: string }>;
+  /** For the working tree: a digest of the folder's config file, or null if there is none. */
+  configFile?: string | null;
   /** Without configured steps: the commands that were detected. */
   detected: string[];
 }

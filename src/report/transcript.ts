@@ -82,7 +82,11 @@ const UNFINISHED = "still going, or cut short";
 
 export function renderTranscript(record: RunRecord, stream: NodeJS.WriteStream): void {
   const style = styleFor(stream);
-  const lines = record.events.flatMap((event) =>
+  // On a busy machine the contenders change every few seconds. The first line tells enough.
+  const events = record.events.filter(
+    ({ kind }, at, all) => kind !== "waiting" || all[at - 1]?.kind !== "waiting",
+  );
+  const lines = events.flatMap((event) =>
     eventLines(event, style).map(
       (line, at) => `${at ? " ".repeat(8) : style.faint(clock(event.time))}  ${line}`,
     ),

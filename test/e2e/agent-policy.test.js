@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { atWork, blocked, gaveUp, saying, TEST } from "../rig/agent.js";
+import { Agent, atWork, blocked, gaveUp, saying, TEST } from "../rig/agent.js";
 import { configOf, noted } from "../rig/gate.js";
 import { puppet } from "../rig/puppet.js";
+import { pushRepo } from "../rig/push.js";
 
 const policy = [
   { paths: ["db/**"], decision: "ask", reason: "Live data." },
@@ -143,4 +144,16 @@ test.each([
   const { stdout } = await repo.run(["log", "--json"]);
   expect(stdout).toContain("see its log");
   expect(stdout).not.toContain("SECRET");
+});
+
+test("a config that git ignores cannot be weakened unseen", async () => {
+  const repo = pushRepo([TEST], { files: { ".gitignore": "verify.config.json\n" } });
+  repo.git("rm", "-q", "--cached", "--ignore-unmatch", "verify.config.json");
+  repo.commit();
+  const agent = new Agent(repo);
+  await agent.turn();
+  repo.write({ "verify.config.json": configOf([noted("test")]), "src/a.js": "broken\n" });
+  expect(await agent.stop()).toEqual(blocked(/^ask verify.config.json/m));
+  await repo.run(["approve", "verify.config.json"]);
+  expect(await agent.stop()).toEqual({});
 });
