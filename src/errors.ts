@@ -10,6 +10,9 @@ export const EXIT = {
 /** A bug of ours. */
 export const EXIT_INTERNAL = 70;
 
+/** How the message starts for a repository that has nothing to run. */
+export const NO_CHECKS = "No checks were found";
+
 /** A foreseen fault that the user can mend. It is reported without a stack trace. */
 export class GateError extends Error {
   readonly exitCode: number;

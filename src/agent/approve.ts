@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { GateError } from "../errors.js";
 import type { Repository } from "../git/repository.js";
 import { Approvals } from "../policy/approvals.js";
-import { loadRulebook } from "../policy/load.js";
+import { loadRulebook, quickRulebook } from "../policy/load.js";
 import { namesOf } from "../policy/names.js";
 import { pathJudge } from "../policy/rulebook.js";
 import { STORE_NAME, timeName } from "../store/store.js";
@@ -28,23 +28,27 @@ export async function approve(
       "Name each file to approve.",
     );
   });
-  const rulebook = await loadRulebook(repo, { config });
-  const judge = pathJudge(rulebook);
-  const denied = paths
-    .map((path) => ({ path, ...judge({ path }) }))
-    .find(({ decision }) => decision === "deny");
+  // Each file falls under the config nearest to it.
+  const judged = await Promise.all(
+    paths.map(async (path) => {
+      const nearest = { root: repo.root, cwd: dirname(join(repo.root, path)) };
+      const book = await (config ? loadRulebook(repo, { config }) : quickRulebook(nearest));
+      return { path, folder: book.folder, ...pathJudge(book)({ path }) };
+    }),
+  );
+  const denied = judged.find(({ decision }) => decision === "deny");
   if (denied) {
     const message = `${denied.path} cannot be approved: policy denies it (${denied.rule}).`;
     throw new GateError("usage", message, 'Change the file yourself, or the rule in "policy".');
   }
-  const file = new SessionFile(join(repo.root, rulebook.folder), "");
-  const run = file.latestRun() ?? timeName();
-  for (const path of paths) {
-    if (!new Approvals(file.dir).grant(path)) {
-      const next = `Make ${join(file.dir, STORE_NAME)} a folder that you may write to.`;
+  const spareRun = timeName();
+  for (const { path, folder } of judged) {
+    if (!new Approvals(repo.root).grant(path)) {
+      const next = `Make ${join(repo.root, STORE_NAME)} a folder that you may write to.`;
       throw new GateError("unavailable", "The approval could not be stored.", next);
     }
-    file.record(run, { kind: "approval", path, by: "verify approve" });
+    const file = new SessionFile(join(repo.root, folder), "");
+    file.record(file.latestRun() ?? spareRun, { kind: "approval", path, by: "verify approve" });
   }
   return paths;
 }

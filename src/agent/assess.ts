@@ -1,5 +1,5 @@
 import { verifyWorkingTree } from "../doors/working-tree.js";
-import { EXIT, EXIT_INTERNAL } from "../errors.js";
+import { EXIT, EXIT_INTERNAL, NO_CHECKS } from "../errors.js";
 import type { GateEvent } from "../events.js";
 import type { Content } from "../git/content.js";
 import type { Repository } from "../git/repository.js";
@@ -21,7 +21,7 @@ export type Assessment = {
 } & (
   | { kind: "passed"; caveats: string[] }
   /** `position` is how far the work got: that of the failing check, or -1 before any. */
-  | { kind: "failed"; position: number; feedback: string; byPolicy?: true }
+  | { kind: "failed"; position: number; feedback: string; byPolicy?: true; stale?: boolean }
   /** No edit could help. */
   | { kind: "hopeless" }
 );
@@ -45,7 +45,7 @@ export async function objectionsTo({
   from,
   now,
 }: Stop): Promise<{ open: Objection[]; agreed: Objection[] }> {
-  const approvals = new Approvals(file.dir);
+  const approvals = new Approvals(repo.root);
   const all = await reviewTurn(repo, turn, from, now);
   const isAgreed = ({ decision, path, entry }: Objection): boolean =>
     decision === "ask" && (file.wasAsked(path) || approvals.cover(path, entry));
@@ -72,7 +72,7 @@ export async function assess(stop: Stop): Promise<Assessment> {
     };
   }
   const assessment = await runGate(stop);
-  const approvals = new Approvals(file.dir);
+  const approvals = new Approvals(stop.repo.root);
   if (assessment.kind === "passed")
     for (const { path, entry } of agreed) approvals.spend(path, entry);
   return assessment;
@@ -83,7 +83,7 @@ export function scopeOf({ file, turn }: Stop): { cwd: string; base?: string; all
   return { cwd: file.dir, ...(turn.base ? { base: turn.base } : { all: true }) };
 }
 
-async function runGate(stop: Stop, mayRetry = true): Promise<Assessment> {
+async function runGate(stop: Stop): Promise<Assessment> {
   const { context, file, turn, signal } = stop;
   const running = new Map<string, Capture>();
   const outputs = new Map<string, Capture | undefined>();
@@ -93,17 +93,16 @@ async function runGate(stop: Stop, mayRetry = true): Promise<Assessment> {
     // Taken at the result, so that the output of a fix that follows does not replace the fault's.
     if (event.kind === "checked") outputs.set(event.check.name, running.get(event.check.name));
   };
-  const deadlineMs = stopBudgetMs(context.client, context.root);
+  const deadlineMs = stopBudgetMs(context);
   const late = AbortSignal.timeout(deadlineMs);
   const options = { ...scopeOf(stop), signal: AbortSignal.any([signal, late]), onEvent };
   // Waiting for a busy machine must leave time for the checks.
   const longestWaitMs = deadlineMs / 4;
   const keeping = { transcript: file.transcript(turn.run), roughChanges: true, longestWaitMs };
   const verdict = await verifyWorkingTree(options, "agent", keeping);
-  const { outcome, fixed, checks } = verdict;
+  const { fixed, checks } = verdict;
+  const stale = verdict.outcome === "stale";
   const reason = reasonWithoutOutput(verdict);
-  // The person, or another agent, saved a file meanwhile.
-  if (outcome === "stale" && mayRetry) return runGate(stop, false);
   if (verdict.exitCode === 0) return { kind: "passed", reason, fixed, caveats: caveatsOf(verdict) };
   if (late.aborted) {
     const cut = checks.filter(({ status }) => status === "cancelled").map(({ name }) => name);
@@ -112,12 +111,12 @@ async function runGate(stop: Stop, mayRetry = true): Promise<Assessment> {
   }
   if (isHopeless(verdict)) return { kind: "hopeless", reason, fixed };
   const feedback = failureFeedback(verdict, outputs, file.dir, context.cwd);
-  return { kind: "failed", reason, fixed, position: checks.findIndex(isFault), feedback };
+  return { kind: "failed", reason, fixed, position: checks.findIndex(isFault), feedback, stale };
 }
 
 function isHopeless({ outcome, exitCode, reason }: Verdict): boolean {
   if (outcome === "deferred" || outcome === "interrupted") return true;
-  const noChecks = exitCode === EXIT.config && reason.startsWith("No checks were found");
+  const noChecks = exitCode === EXIT.config && reason.startsWith(NO_CHECKS);
   return outcome === "error" && (exitCode === EXIT_INTERNAL || exitCode === EXIT.usage || noChecks);
 }
 

@@ -8,7 +8,8 @@ import { findRepository, type Repository } from "../git/repository.js";
 import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
 import { loadRulebook } from "../policy/load.js";
 import { isCrowded, prune } from "../store/prune.js";
-import { ALLOW, type Answer, type Context } from "./context.js";
+import { ALLOW, type Answer } from "./answer.js";
+import type { Context } from "./context.js";
 import { standingOf } from "./history.js";
 import { type NewTurn, SessionFile, type Turn } from "./turn.js";
 
@@ -17,9 +18,20 @@ export async function onTurnStart(context: Context): Promise<Answer> {
   const { known, client } = context;
   const resumed = known?.[1].unverified === true;
   const [file, turn] = known && resumed ? known : await beginHere(context);
+  if (resumed) await forgetRefusals(file, turn);
   if (turn.resting) await takeOver(file, turn);
   file.record(turn.run, { kind: "turn", client: client.name, resumed });
   return ALLOW;
+}
+
+/** A question after which the file did not change was refused, and agrees to nothing later. */
+async function forgetRefusals(file: SessionFile, turn: Turn): Promise<void> {
+  const asked = file.askedPaths();
+  if (asked.length === 0) return;
+  const repo = await findRepository(file.dir);
+  const now = await takeSnapshot(repo);
+  const changes = await comparer(repo.root)(file.startOf(turn) ?? now, now);
+  for (const path of asked) if (!changes.some((it) => it.path === path)) file.forgetAsked(path);
 }
 
 /** The checks are still owed, but what the person did since the hook gave up is not the agent's. */
@@ -42,9 +54,16 @@ async function baseOf(repo: Repository, { head }: Snapshot): Promise<string | nu
 }
 
 /** With `run`, its record goes on in that transcript. */
-export async function beginHere(context: Context, run?: string): Promise<[SessionFile, Turn]> {
+export async function beginHere(
+  context: Context,
+  run?: string,
+  judged?: Snapshot,
+): Promise<[SessionFile, Turn]> {
   const repo = await findRepository(context.home);
-  const [snapshot, rulebook] = await Promise.all([takeSnapshot(repo), loadRulebook(repo)]);
+  const [snapshot, rulebook] = await Promise.all([
+    judged ?? takeSnapshot(repo),
+    loadRulebook(repo),
+  ]);
   const [base, standing] = await Promise.all([
     baseOf(repo, snapshot),
     snapshot.head ? standingOf(repo.root, snapshot.head) : undefined,

@@ -1,13 +1,14 @@
 // What the hook answers when it is the hook itself that fails.
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../errors.js";
+import { type Answer, notVerified, SAY_SO } from "./answer.js";
 import type { AgentEvent, Client } from "./clients/client.js";
-import { type Answer, type Context, notVerified, SAY_SO } from "./context.js";
+import type { Context } from "./context.js";
 
 /** The gate ends late checks by itself. This is for what it cannot end, such as a git that hangs. */
-export function inTime({ client, root }: Context, work: Promise<Answer>): Promise<Answer> {
+export function inTime(context: Context, work: Promise<Answer>): Promise<Answer> {
   const expire = async (): Promise<never> => {
-    const budgetMs = (await import("./settings.js")).stopBudgetMs(client, root);
+    const budgetMs = (await import("./settings.js")).stopBudgetMs(context);
     await delay(budgetMs + Math.min(3000, Math.max(500, budgetMs)), undefined, { ref: false });
     throw new Error("its time limit was reached");
   };
@@ -18,7 +19,6 @@ interface Scene {
   client: Client;
   context: Context | undefined;
   event: AgentEvent;
-  /** The client says that no block came before it, so one block cannot start a loop. */
   isFirstStop: boolean;
 }
 

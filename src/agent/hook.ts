@@ -1,7 +1,8 @@
 import type { Readable } from "node:stream";
+import { ALLOW, type Answer, notVerified } from "./answer.js";
 import type { AgentEvent, Client, Payload } from "./clients/client.js";
 import { CLIENTS, clientNamed, senderOf } from "./clients/index.js";
-import { ALLOW, type Answer, type Context, contextOf, notVerified } from "./context.js";
+import { type Context, contextOf } from "./context.js";
 import { afterFailure, inTime } from "./failure.js";
 import { LARGEST_PAYLOAD_MB, readPayload } from "./payload.js";
 
@@ -45,11 +46,19 @@ export async function answerHook(call: HookCall): Promise<Reply> {
     return replyOf(client, { kind: "deny", reason });
   }
   let context: Context | undefined;
+  const isFirstStop = payload.loop_count === 0;
   try {
     const route = `${call.client}:${"hook_event_name" in payload}`;
-    const who = { client, session: delivery.session ?? "", route };
+    const { project } = call;
+    const who = {
+      client,
+      session: [delivery.session, project].join("\0"),
+      project,
+      route,
+      isFirstStop,
+    };
     const { event } = delivery;
-    if (event.kind !== "other") context = contextOf(who, delivery, call.cwd, call.project);
+    if (event.kind !== "other") context = contextOf(who, delivery, call.cwd);
     if (context && named && named !== client && (await hasOwnHook(context, event)))
       return replyOf(client, ALLOW);
     const answer = context ? await Promise.race([handle(event, context, call), call.crash]) : ALLOW;
@@ -57,7 +66,6 @@ export async function answerHook(call: HookCall): Promise<Reply> {
     const note = reading.kind === "oversize" && answer.kind === "allow" && !answer.message;
     return replyOf(client, note ? { kind: "allow", message: `verify-gate: ${tooLarge}.` } : answer);
   } catch (error) {
-    const isFirstStop = payload.loop_count === 0;
     const answer = afterFailure(error, { client, context, event: delivery.event, isFirstStop });
     return { ...replyOf(client, answer), abandoned: true };
   }
@@ -71,11 +79,12 @@ function announcesTool({ events }: Client, payload: Payload): boolean {
 }
 
 /** Cursor and Copilot also run the hooks written for Claude. Then their own is left to answer. */
-async function hasOwnHook({ client, root }: Context, event: AgentEvent): Promise<boolean> {
+async function hasOwnHook(context: Context, event: AgentEvent): Promise<boolean> {
+  const { client } = context;
   if (event.kind === "other" || (client !== CLIENTS.cursor && client !== CLIENTS.copilot))
     return false;
   const { entryFor } = await import("./settings.js");
-  return entryFor(client, root, client.events[event.kind]) !== undefined;
+  return entryFor(context, event.kind) !== undefined;
 }
 
 async function handle(event: AgentEvent, context: Context, call: HookCall): Promise<Answer> {

@@ -1,5 +1,6 @@
+import { type Answer, notVerified, SAY_SO } from "./answer.js";
 import type { Assessment, Stop } from "./assess.js";
-import { type Answer, type Context, notVerified, SAY_SO } from "./context.js";
+import type { Context } from "./context.js";
 import { entryFor } from "./settings.js";
 import type { SessionFile, Turn } from "./turn.js";
 
@@ -25,8 +26,9 @@ export function givingUp(assessment: Refusal, changes: string): Turn["gaveUp"] {
 }
 
 /** After how many blocks in a row the client ends the turn by itself. */
-function capOf({ client, root }: Context): number {
-  const entry = client.capIn && entryFor(client, root, client.events.stop);
+function capOf(context: Context): number {
+  const { client } = context;
+  const entry = client.capIn && entryFor(context, "stop");
   return (entry ? client.capIn?.(entry) : client.blockCap) ?? Number.POSITIVE_INFINITY;
 }
 
@@ -77,8 +79,17 @@ export async function refuse(
   return relay || letGo(file, { ...turn, gaveUp }, reason);
 }
 
+/** Ends a later turn that added nothing to unverified work. */
+export function remind({ context, file, turn }: Stop, gaveUp: Turn["gaveUp"]): Answer {
+  const reason = `${gaveUp?.reason}`;
+  const answer = letGo(file, { ...turn, gaveUp }, reason);
+  return context.client.tell || !context.isFirstStop
+    ? answer
+    : { kind: "block", reason: `${notVerified(reason)}\n${SAY_SO}` };
+}
+
 /** Lets the agent stop with its work unverified. Its next edit gets a fresh count of blocks. */
-export function letGo(file: SessionFile, turn: Turn, reason: string): Answer {
+function letGo(file: SessionFile, turn: Turn, reason: string): Answer {
   file.save({ ...turn, ...SETTLED, unverified: true, resting: true, gaveUp: turn.gaveUp });
   file.record(turn.run, { kind: "stopped", state: "unverified", reason });
   return { kind: "allow", message: notVerified(reason) };

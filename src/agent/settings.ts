@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseJson } from "../config/json.js";
+import { quote } from "../shell/quote.js";
 import { attempt } from "../store/store.js";
 import { type Client, type Payload, recordOf } from "./clients/client.js";
+import type { Context } from "./context.js";
 
 /** One of the gate's entries in a client's settings. */
 export interface OwnEntry {
@@ -14,8 +16,8 @@ export interface OwnEntry {
 
 export const commandOf = (entry: Payload): string => `${entry.command ?? entry.bash}`;
 
-/** The entries for an event that run this gate's agent hook. */
-export function ownEntries(settings: unknown, event: string): OwnEntry[] {
+/** The entries for an event that run this gate's agent hook for the config in `folder`. */
+export function ownEntries(settings: unknown, event: string, folder = ""): OwnEntry[] {
   const listed = recordOf(recordOf(settings).hooks)[event];
   return (Array.isArray(listed) ? listed.map(recordOf) : [])
     .flatMap((group, at): OwnEntry[] =>
@@ -27,20 +29,26 @@ export function ownEntries(settings: unknown, event: string): OwnEntry[] {
           }))
         : [{ entry: group, place: [at], group: undefined }],
     )
-    .filter(({ entry }) => /verify.*\bhook agent\b/s.test(commandOf(entry)));
+    .filter(({ entry }) => {
+      const call = /verify.*\bhook agent\b(?:.* --project (.*)$)?/s.exec(commandOf(entry));
+      return call && call[1] === (folder ? quote(folder) : undefined);
+    });
 }
 
 /** The gate's entry for an event in the client's project settings, if it has one. */
-export function entryFor(client: Client, root: string, event: string): Payload | undefined {
+export function entryFor(
+  { client, root, project }: Context,
+  moment: keyof Client["events"],
+): Payload | undefined {
   const read = (): unknown =>
     parseJson(new TextDecoder().decode(readFileSync(join(root, client.settings))), client.settings);
-  return ownEntries(attempt(read), event)[0]?.entry;
+  return ownEntries(attempt(read), client.events[moment], project)[0]?.entry;
 }
 
 /** How long a stop may take. A client that ends a late hook lets the agent stop without a word. */
-export function stopBudgetMs(client: Client, root: string): number {
-  const { key, unitMs, defaultMs } = client.timeout;
-  const written = Number(entryFor(client, root, client.events.stop)?.[key]) * unitMs;
+export function stopBudgetMs(context: Context): number {
+  const { key, unitMs, defaultMs } = context.client.timeout;
+  const written = Number(entryFor(context, "stop")?.[key]) * unitMs;
   const limit = written > 0 ? written : defaultMs;
   // Enough to end checks that ignore SIGTERM, and to answer.
   const margin = Math.min(limit / 2, Math.max(4000, Math.min(limit / 10, 20_000)));

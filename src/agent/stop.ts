@@ -2,12 +2,17 @@ import { digest } from "../digest.js";
 import { comparer } from "../git/content.js";
 import { findRepository } from "../git/repository.js";
 import { takeSnapshot } from "../git/snapshot.js";
+import { ALLOW, type Answer } from "./answer.js";
 import type { Assessment, Stop } from "./assess.js";
-import { ALLOW, type Answer, type Context } from "./context.js";
-import { givingUp, letGo, refuse, SETTLED } from "./refuse.js";
+import type { Context } from "./context.js";
+import { givingUp, refuse, remind, SETTLED } from "./refuse.js";
 
 /** Decides whether the agent may end its turn. */
-export async function onStop(context: Context, signal: AbortSignal): Promise<Answer> {
+export async function onStop(
+  context: Context,
+  signal: AbortSignal,
+  mayRetry = true,
+): Promise<Answer> {
   const { known } = context;
   const onRecord = known?.[0].startOf(known[1]) && known;
   const [file, turn] = onRecord || (await (await import("./begin.js")).beginAtBase(context));
@@ -31,18 +36,18 @@ export async function onStop(context: Context, signal: AbortSignal): Promise<Ans
 
   const { assess } = await import("./assess.js");
   const repeat = turn.gaveUp?.changes === digest(changes) && !(await isSettledNow(stop));
-  if (repeat) return letGo(file, turn, `${turn.gaveUp?.reason}`);
+  if (repeat) return remind(stop, turn.gaveUp);
   const assessment = await assess(stop);
   if (assessment.kind === "passed") return accept(assessment, stop);
   const after =
     assessment.fixed.length > 0 ? await compare(start, await takeSnapshot(repo)) : changes;
   const rewritten = new Set(assessment.fixed);
   for (const { path, to } of after) if (rewritten.has(path)) turn.fixed[path] = to;
+  // Someone saved a file meanwhile, and policy has not seen that edit either.
+  if (assessment.kind === "failed" && assessment.stale && mayRetry)
+    return onStop({ ...context, known: [file, turn] }, signal, false);
   // Only the person has edited since the hook gave up, so this turn has nothing to be blocked for.
-  if (turn.idle === digest(changes)) {
-    const gaveUp = givingUp(assessment, digest(after));
-    return letGo(file, { ...turn, gaveUp }, assessment.reason);
-  }
+  if (turn.idle === digest(changes)) return remind(stop, givingUp(assessment, digest(after)));
   return refuse(assessment, digest(after), stop);
 }
 
@@ -56,12 +61,13 @@ async function isSettledNow(stop: Stop): Promise<boolean> {
 }
 
 async function accept(
-  { reason, caveats }: Extract<Assessment, { kind: "passed" }>,
-  { context, file, turn }: Stop,
+  { reason, caveats, fixed }: Extract<Assessment, { kind: "passed" }>,
+  { context, file, turn, now }: Stop,
 ): Promise<Answer> {
   file.record(turn.run, { kind: "stopped", state: "verified", reason });
   // Not every client announces each turn, so the verified content is the next starting point.
-  const [next, begun] = await (await import("./begin.js")).beginHere(context, turn.run);
+  const { beginHere } = await import("./begin.js");
+  const [next, begun] = await beginHere(context, turn.run, fixed.length > 0 ? undefined : now);
   next.save({ ...begun, ...SETTLED });
   return caveats.length > 0
     ? { kind: "allow", message: `verify-gate: ${reason}. ${caveats.join(" ")}` }

@@ -1,16 +1,19 @@
 import { someOf } from "../listing.js";
+import type { Action } from "../policy/action.js";
 import { Approvals } from "../policy/approvals.js";
 import { type Finding, judgeAction } from "../policy/judge.js";
 import { quickRulebook } from "../policy/load.js";
 import { strictest } from "../policy/rules.js";
-import type { Action } from "./clients/client.js";
-import { ALLOW, type Answer, type Context } from "./context.js";
+import { ALLOW, type Answer } from "./answer.js";
+import type { Context } from "./context.js";
 
 /** Applies policy before a tool runs. Allowing is the commonest call of all, and needs no git. */
 export async function onToolCall(context: Context, tool: string, action: Action): Promise<Answer> {
   const { client, root, cwd, home } = context;
   const present = await quickRulebook({ root, cwd: home });
   const [file, turn] = context.known ?? (await (await import("./begin.js")).beginAtBase(context));
+  // Work can go on after a stop that was let through, and the next turn must not take it as given.
+  if (!turn.unverified || turn.resting) file.save({ ...turn, unverified: true, resting: false });
   const findings = await judgeAction(action, root, cwd, [turn.rulebook, present]);
   if (
     client.skipsGitHooks &&
@@ -20,7 +23,7 @@ export async function onToolCall(context: Context, tool: string, action: Action)
     const { unhookedPush } = await import("./unhooked.js");
     findings.push(...(await unhookedPush(action.command, cwd, file.dir)));
   }
-  const approvals = new Approvals(file.dir);
+  const approvals = new Approvals(root);
   const isSettled = ({ decision, path }: Finding): boolean =>
     decision === "allow" || (decision === "ask" && path !== undefined && approvals.cover(path));
   const open = findings.filter((finding) => !isSettled(finding));

@@ -117,11 +117,20 @@ export class SessionFile {
 
   /** A file for each path, since a client runs the hooks of several tool calls at once. */
   noteAsked(path: string): void {
-    this.#store.write(`${this.#key}.asked/${digest(path)}`, "");
+    this.#store.write(`${this.#key}.asked/${digest(path)}`, path);
   }
 
   wasAsked(path: string): boolean {
     return this.#store.read(`${this.#key}.asked/${digest(path)}`) !== undefined;
+  }
+
+  askedPaths(): string[] {
+    const folder = `${this.#key}.asked`;
+    return this.#store.list(folder).map((name) => `${this.#store.read(`${folder}/${name}`)}`);
+  }
+
+  forgetAsked(path: string): void {
+    this.#store.remove(`${this.#key}.asked/${digest(path)}`);
   }
 
   transcript(run?: string): Transcript {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { GateError } from "../errors.js";
+import { GateError, NO_CHECKS } from "../errors.js";
 import { foldersUpTo, gitPath } from "../folders.js";
 import { type Files, openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
@@ -89,7 +89,7 @@ export async function projectOf(
 function noChecks(cause: string): GateError {
   return new GateError(
     "config",
-    `No checks were found, so nothing was verified: ${cause}.`,
+    `${NO_CHECKS}, so nothing was verified: ${cause}.`,
     `Add a "test" script that runs the tests once, or write ${CONFIG_NAME}: {"steps": [{"name": "test", "run": "COMMAND"}]}`,
   );
 }

@@ -13,12 +13,13 @@ interface Approval {
   entry?: Entry;
 }
 
-/** A person's consent to changes of `ask` paths. Paths are relative to the root. */
+/** A person's consent to changes of `ask` paths. One record serves all of a repository's configs. */
 export class Approvals {
   readonly #store: Store;
 
-  constructor(dir: string) {
-    this.#store = new Store(dir);
+  /** Paths are relative to `root`. */
+  constructor(root: string) {
+    this.#store = new Store(root);
   }
 
   grant(path: string): boolean {

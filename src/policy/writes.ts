@@ -1,9 +1,8 @@
 import { statSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
-import type { FileEdit } from "../agent/clients/client.js";
-import { patchedFiles } from "../agent/clients/tools.js";
 import { isRecord, parseJson } from "../config/json.js";
 import { attempt } from "../store/store.js";
+import { type FileEdit, patchedFiles } from "./action.js";
 import { gitCall } from "./git-call.js";
 import { expandPath, type Invocation } from "./invocations.js";
 

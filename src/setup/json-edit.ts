@@ -80,6 +80,13 @@ export function removeValue(text: string, path: JSONPath): string {
   );
 }
 
+/** Takes out a list or an object that holds nothing, not even a comment. */
+export function removeIfBare(text: string, path: JSONPath): string {
+  const node = nodeAt(text, path);
+  const isBare = node && /^[[{]\s*[\]}]$/.test(text.slice(node.offset, endOf(node)));
+  return isBare ? removeValue(text, path) : text;
+}
+
 function withoutComma(gap: string): string {
   const at = stripComments(gap, " ").indexOf(",");
   return at < 0 ? gap : splice(gap, at, at + 1);

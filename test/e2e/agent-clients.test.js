@@ -58,15 +58,15 @@ test("Gemini's retry, announced as a new turn, moves neither the start nor the c
 });
 
 test.each([
-  ["cursor", "cursor", (both) => Promise.all(both.map((it) => it.stop()))],
-  ["copilot", "copilot through claude", async ([a, b]) => [await a.stop(), await b.stop()]],
-])("a stop that %s also sends through Claude's hook counts once", async (client, other, send) => {
+  ["cursor", "cursor"],
+  ["copilot", "copilot through claude"],
+])("a stop that %s also sends through Claude's hook counts once", async (client, other) => {
   const { repo, agent } = await atWork({ client, config: { agent: { maxBlocks: 2 } } });
   const both = [agent, new Agent(repo, other, { hook: "claude" })];
   repo.write({ "src/a.js": "broken\n" });
   const blocks = [];
   for (const _ of [1, 2, 3]) {
-    await send(both);
+    for (const hook of both) await hook.stop();
     blocks.push(both.map((it) => it.blocks));
   }
   expect(blocks).toEqual([
@@ -74,6 +74,20 @@ test.each([
     [2, 2],
     [0, 0],
   ]);
+});
+
+test("stops that arrive through two hooks at once neither end the blocks early nor loop", async () => {
+  const { repo, agent } = await atWork({ client: "cursor", config: { agent: { maxBlocks: 2 } } });
+  const both = [agent, new Agent(repo, "cursor", { hook: "claude" })];
+  repo.write({ "src/a.js": "broken\n" });
+  let loops = 0;
+  const isBlocked = async () => {
+    const answers = await Promise.all(both.map((it) => it.send(it.dialect.stop(loops))));
+    return answers.some((answer) => answer.followup_message);
+  };
+  while (loops < 9 && (await isBlocked())) loops++;
+  expect(loops).toBeGreaterThanOrEqual(2);
+  expect(loops).toBeLessThanOrEqual(4);
 });
 
 test("Cursor's own hook answers for it, before its loop limit and only for a completed turn", async () => {
@@ -95,6 +109,9 @@ test("Cursor's agent is made to say NOT verified when no edit could help", async
   const { repo, agent } = await atWork({ client: "cursor", files });
   repo.write({ "src/a.js": "new\n" });
   expect(await agent.stop()).toEqual({ followup_message: saying(/No checks.*NOT verified/s) });
+  expect(await agent.stop()).toEqual({});
+  await agent.turn();
+  expect(await agent.stop()).toEqual({ followup_message: saying(/NOT verified.*No checks/s) });
   expect(await agent.stop()).toEqual({});
 });
 

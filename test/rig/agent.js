@@ -90,6 +90,7 @@ export class Agent {
 
   start(fields, options) {
     const args = ["hook", "agent", ...(this.hook ? ["--client", this.hook] : [])];
+    if (this.project) args.push("--project", this.project);
     return this.repo.start(args, { input: this.payload(fields), ...options });
   }
 

@@ -1,7 +1,7 @@
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { plainJson } from "../../src/setup/format.js";
-import { removeValue, setValue } from "../../src/setup/json-edit.js";
+import { removeIfBare, removeValue, setValue } from "../../src/setup/json-edit.js";
 
 test.each([
   ["{}\n", ["scripts"]],
@@ -34,4 +34,10 @@ test.each([
   ['{"a": [ 1, 2 ]}', 0, '{"a": [ 2 ]}'],
 ])("taking an item out of %j keeps the comments", (text, at, rest) => {
   expect(removeValue(text, ["a", at])).toBe(rest);
+});
+
+test("an empty list goes, but not one that holds a comment", () => {
+  expect(removeIfBare('{"a": [ ], "b": 1}', ["a"])).toBe('{"b": 1}');
+  const noted = '{"a": [ /* mine */ ]}';
+  expect(removeIfBare(noted, ["a"])).toBe(noted);
 });

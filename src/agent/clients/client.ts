@@ -1,22 +1,7 @@
 import { isRecord } from "../../config/json.js";
+import type { Action } from "../../policy/action.js";
 
 export type Payload = Record<string, unknown>;
-
-/** One file that a tool is about to change. */
-export interface FileEdit {
-  /** Absolute, or relative to the payload's folder. */
-  path: string;
-  /** The file's text after the edit, where the payload tells it. */
-  preview?: (before: string) => string;
-}
-
-/** What a tool call does, as far as policy cares. */
-export interface Action {
-  command?: string;
-  /** The folder that the command runs in, if it is not the payload's. */
-  dir?: string | undefined;
-  edits?: FileEdit[];
-}
 
 export type AgentEvent =
   | { kind: "turn" }

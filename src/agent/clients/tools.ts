@@ -1,10 +1,9 @@
 // Clients name their tools differently, but a name never means two things, so one table serves all.
+import { type Action, type FileEdit, patchedFiles } from "../../policy/action.js";
 import {
-  type Action,
   type AgentEvent,
   type Client,
   type Delivery,
-  type FileEdit,
   type Payload,
   recordOf,
   textOf,
@@ -13,11 +12,6 @@ import {
 const SHELLS = /^(bash|shell|powershell|run_shell_command|exec_command|local_shell)$/i;
 const WRITERS =
   /^(write|edit|multiedit|notebookedit|delete|create|write_file|replace|str_?replace(_editor)?)$/i;
-const PATCH_PATH = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
-
-export function patchedFiles(patch: string): FileEdit[] {
-  return [...patch.matchAll(PATCH_PATH)].map(([, path = ""]) => ({ path }));
-}
 
 function previewOf(input: Payload): FileEdit["preview"] {
   const whole = input.content ?? input.contents ?? input.file_text;

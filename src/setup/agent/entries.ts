@@ -4,8 +4,7 @@ import { recordOf } from "../../agent/clients/client.js";
 import { commandOf, type OwnEntry, ownEntries } from "../../agent/settings.js";
 import { isRecord, parseJson, refuseRepeatedKeys } from "../../config/json.js";
 import { GateError } from "../../errors.js";
-import { quote } from "../../shell/quote.js";
-import { removeValue, setValue } from "../json-edit.js";
+import { removeIfBare, removeValue, setValue } from "../json-edit.js";
 import { PACKAGE, type Site } from "../site.js";
 import { type Moment, powershellCommand, shellCommand } from "./launcher.js";
 
@@ -45,10 +44,7 @@ export function entriesFor(
   { folder }: Site,
   moment: Moment,
 ): OwnEntry[] {
-  return ownEntries(settings, client.events[moment]).filter(({ entry }) => {
-    const project = /\bhook agent\b.* --project (.*)$/s.exec(commandOf(entry))?.[1];
-    return project === (folder ? quote(folder) : undefined);
-  });
+  return ownEntries(settings, client.events[moment], folder);
 }
 
 /** One that a person wrote is theirs to keep. */
@@ -94,7 +90,6 @@ export function withEntries(original: string, client: Client, site: Site): strin
 /** Undefined when nothing of the user's is left. */
 export function withoutEntries(original: string, client: Client, site: Site): string | undefined {
   let text = original;
-  const hooks = (): Payload => recordOf(readSettings(text, client).hooks);
   for (const moment of MOMENTS) {
     const event = client.events[moment];
     const own = entriesFor(readSettings(text, client), client, site, moment).filter(
@@ -104,10 +99,9 @@ export function withoutEntries(original: string, client: Client, site: Site): st
       const isAlone = [group?.hooks].flat().length === 1;
       text = removeValue(text, ["hooks", event, ...(isAlone ? place.slice(0, 1) : place)]);
     }
-    if (own.length > 0 && [hooks()[event]].flat().length === 0)
-      text = removeValue(text, ["hooks", event]);
+    if (own.length > 0) text = removeIfBare(text, ["hooks", event]);
   }
   if (text === original) return text;
-  if (Object.keys(hooks()).length === 0) text = removeValue(text, ["hooks"]);
+  text = removeIfBare(text, ["hooks"]);
   return /^\{("version":1)?\}$/.test(text.replace(/\s/g, "")) ? undefined : text;
 }

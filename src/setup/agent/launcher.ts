@@ -1,7 +1,7 @@
 // The command in a client's settings. It finds the gate without npx or git, from any subfolder.
 import { posix } from "node:path";
+import { notVerified } from "../../agent/answer.js";
 import type { Client } from "../../agent/clients/client.js";
-import { notVerified } from "../../agent/context.js";
 import { quote } from "../../shell/quote.js";
 import { installCommand } from "../hook/launcher.js";
 import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
