@@ -18,6 +18,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   log: () => import("./commands/log.js"),
   init: () => import("./commands/init.js"),
   uninstall: () => import("./commands/uninstall.js"),
+  examples: () => import("./commands/examples.js"),
   doctor: () => import("./commands/doctor.js"),
 };
 

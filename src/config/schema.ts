@@ -83,6 +83,24 @@ const step = v.strictObject({
   serial: described(group, "Checks that run in turn. They inherit the step's other keys."),
 });
 
+const tag = v.strictObject({
+  paths: described(list, "Globs of the examples that have the tag."),
+  contains: described(list, "Texts, of which one in the source gives the tag. Case is ignored."),
+  matches: described(v.array(pattern), "Regular expressions on the source that give the tag."),
+});
+
+const runner = v.pipe(text, v.regex(/\{(file|module)\}/, "needs {file} or {module}"));
+
+const examples = v.strictObject({
+  paths: described(globs, "Where the examples are. Default: examples/**."),
+  runners: described(v.record(text, runner), "Extension to command, with {file} or {module}."),
+  skip: described(v.record(text, text), "Glob to the reason for not running those examples."),
+  tags: described(v.record(name, tag), "Tag to its rules, which replace the built-in ones."),
+  autoEnv: described(variables, "Environment variables that are set only under --auto."),
+  expect: described(v.record(text, expect), "Glob to what must hold besides exit 0."),
+  timeout: described(duration, "Time limit for each example. Default: 2m."),
+});
+
 export const configSchema = v.strictObject({
   $schema: v.optional(v.string()),
   steps: described(v.array(step), "The steps, in order. Default: detected."),
@@ -144,6 +162,7 @@ export const configSchema = v.strictObject({
     ),
     "What coding agents may change and run. The last match wins.",
   ),
+  examples: described(examples, "How `verify examples` finds and runs the example programs."),
 });
 
 /** The config as a user writes it. */
@@ -151,3 +170,5 @@ export type Config = v.InferOutput<typeof configSchema>;
 export type StepConfig = v.InferOutput<typeof step>;
 export type CheckConfig = v.InferOutput<typeof check>;
 export type Expectation = v.InferOutput<typeof expect>;
+export type ExamplesConfig = v.InferOutput<typeof examples>;
+export type TagConfig = v.InferOutput<typeof tag>;

@@ -1,0 +1,34 @@
+import { parseArgs } from "node:util";
+import { suggest } from "../../suggest.js";
+import { COMMON_FLAGS, SWITCH, usageError, VALUE, VALUES } from "../arguments.js";
+
+interface Subcommand {
+  run(args: string[]): Promise<number>;
+}
+
+export const EXAMPLES_FLAGS = {
+  ...COMMON_FLAGS,
+  include: VALUES,
+  filter: VALUES,
+  jobs: VALUE,
+  auto: SWITCH,
+  rerun: SWITCH,
+  background: SWITCH,
+  "dry-run": SWITCH,
+  "if-busy": VALUE,
+} as const;
+
+/** Each loads only its own code, so one that only reads has nothing at hand to start an example. */
+const SUBCOMMANDS: Record<string, () => Promise<Subcommand>> = {
+  status: () => import("./examples-status.js"),
+};
+
+export async function run(args: string[]): Promise<number> {
+  const { tokens } = parseArgs({ args, options: EXAMPLES_FLAGS, strict: false, tokens: true });
+  const word = tokens.find((token) => token.kind === "positional");
+  if (!word) throw usageError("Name a subcommand.");
+  const load = Object.hasOwn(SUBCOMMANDS, word.value) ? SUBCOMMANDS[word.value] : undefined;
+  if (load) return (await load()).run(args.toSpliced(word.index, 1));
+  const hint = suggest(word.value, Object.keys(SUBCOMMANDS));
+  throw usageError(`Unknown command "examples ${word.value}". ${hint} To pick examples: --filter`);
+}

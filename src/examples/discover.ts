@@ -1,0 +1,128 @@
+// Finds the examples. It only reads.
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import picomatch from "picomatch";
+import type { ExamplesConfig } from "../config/schema.js";
+import { openFiles } from "../git/files.js";
+import { globMatcher } from "../glob.js";
+import { attempt } from "../store/store.js";
+import { importsOf } from "./imports.js";
+import type { Site } from "./site.js";
+import { type Tag, tagger } from "./tags.js";
+
+export interface Example {
+  /** From the config's folder. */
+  path: string;
+  tags: Tag[];
+  /** What follows `#!` on its first line. */
+  shebang: string | undefined;
+  /** Python with relative imports, which works only when it is run as a module. */
+  inPackage: boolean;
+}
+
+export interface Discovery {
+  examples: Example[];
+  /** Programs that are no entry points. */
+  leftOut: { path: string; reason: string }[];
+}
+
+/** Rules see this much of a source. */
+const SOURCE_BYTES = 2 ** 20;
+
+const PROGRAM = /\.([cm]?[jt]s|py|sh|bash|zsh)$/;
+/** Not run by default, but what they import is no entry point. */
+const IMPORTER = /\.([jt]sx|vue|svelte|astro|html)$/;
+const INSTALLED = /(^|\/)(node_modules|__pycache__|\.?venv|site-packages)\//;
+const PYTHON_GUARD =
+  /^[ \t]*if\b.*(__name__\s*(==|in)\s*[([]?["']__main__["']|["']__main__["']\s*==\s*__name__)/m;
+const OTHER_GUARD =
+  /require\.main\s*===?\s*module|import\.meta\.main\b|process\.argv\[1\]|BASH_SOURCE\S* +==? +\S*\$\{?0|__FILE__\s*==/;
+
+const BY_NAME: [RegExp, string][] = [
+  [/\.d\.[cm]?ts$/, "type declarations"],
+  [/(^|\/)__init__\.py$/, "a package's own module"],
+  [
+    /(^|\/)(tests?|__tests__)\/|\.(test|spec)\.\w+$|(^|\/)test_[^/]*\.py$|_test\.(py|go)$/,
+    "a test",
+  ],
+  [
+    /\.(config|conf)\.[cm]?[jt]s$|(^|\/)(\.[^/]*rc\.\w+|(setup|conftest|noxfile)\.py|gulpfile\.\w+|gradlew|mvnw)$/,
+    "a tool's own file",
+  ],
+];
+
+export function exampleGlobs({ paths }: ExamplesConfig): string[] {
+  return paths ?? ["examples/**"];
+}
+
+/** The config's command for a file. Its key may lack the dot, and the longest one wins. */
+export function runnerFor({ runners = {} }: ExamplesConfig, path: string): string | undefined {
+  const [key] = Object.keys(runners)
+    .filter((extension) => path.endsWith(extension.replace(/^\*?\.?/, ".")))
+    .sort((a, b) => b.length - a.length);
+  return key === undefined ? undefined : runners[key];
+}
+
+export async function discover({ repo, folder, dir, rules }: Site): Promise<Discovery> {
+  const globs = exampleGlobs(rules);
+  const inScope = globMatcher(globs);
+  const listed = await openFiles(repo.root, undefined, folder).list();
+  const known = new Set(listed.filter((path) => inScope(path) && !INSTALLED.test(path)).sort());
+  const bases = globs.map((glob) => posix.join(picomatch.scan(glob).base, "/"));
+  const tagsOf = tagger(rules);
+  const buffer = Buffer.allocUnsafe(SOURCE_BYTES);
+  const importers = new Map<string, string>();
+  const programs: { example: Example; reason: string | undefined; sure: boolean }[] = [];
+
+  for (const path of known) {
+    const runnable = PROGRAM.test(path) || runnerFor(rules, path) !== undefined;
+    const bare = posix.extname(path) === "";
+    if (!(runnable || bare || IMPORTER.test(path))) continue;
+    const source = readSource(join(dir, path), buffer);
+    if (source === undefined) continue;
+    const shebang = /^#![ \t]*(\S.*)/.exec(source)?.[1]?.trim();
+    // A folder that the config's glob spells out, such as test/examples, says nothing of a file.
+    const below = path.slice(bases.find((base) => path.startsWith(base))?.length);
+    const byName = BY_NAME.find(([pattern]) => pattern.test(below))?.[1];
+    for (const imported of byName ? [] : importsOf(path, source, known)) {
+      if (!importers.has(imported)) importers.set(imported, path);
+    }
+    if (!(runnable || (bare && shebang))) continue;
+    const isPython = path.endsWith(".py");
+    const guarded = isPython
+      ? PYTHON_GUARD.test(source) || posix.basename(path) === "__main__.py"
+      : OTHER_GUARD.test(source);
+    const named = globs.includes(path);
+    const reason = byName ?? (isPython && !guarded ? "no main guard" : undefined);
+    const inPackage = isPython && /^[ \t]*from[ \t]+\./m.test(source);
+    const example = { path, tags: tagsOf(path, source), shebang, inPackage };
+    programs.push({ example, reason: named ? undefined : reason, sure: named || guarded });
+  }
+
+  const found: Discovery = { examples: [], leftOut: [] };
+  for (const { example, reason, sure } of programs) {
+    const why = reason ?? (sure ? undefined : asHelper(example.path, importers));
+    if (why) found.leftOut.push({ path: example.path, reason: why });
+    else found.examples.push(example);
+  }
+  return found;
+}
+
+function asHelper(path: string, importers: ReadonlyMap<string, string>): string | undefined {
+  const importer = importers.get(path);
+  if (importer) return `a helper of ${importer}`;
+  return posix.basename(path).startsWith("_") ? "a helper, by its leading underscore" : undefined;
+}
+
+/** Undefined for what is no file. One that cannot be read is empty, so that it is run, and fails. */
+function readSource(path: string, buffer: Buffer): string | undefined {
+  // A name that is not UTF-8 has lost its bytes on the way here.
+  if (!attempt(() => statSync(path).isFile())) return path.includes("\ufffd") ? "" : undefined;
+  const fd = attempt(() => openSync(path, "r"));
+  if (fd === undefined) return "";
+  try {
+    return new TextDecoder().decode(buffer.subarray(0, readSync(fd, buffer)));
+  } finally {
+    closeSync(fd);
+  }
+}
