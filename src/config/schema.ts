@@ -89,7 +89,7 @@ const tag = v.strictObject({
   matches: described(v.array(pattern), "Regular expressions on the source that give the tag."),
 });
 
-const runner = v.pipe(text, v.regex(/\{(file|module)\}/, "needs {file} or {module}"));
+const runner = v.pipe(v.string(), v.regex(/\{(file|module)\}/, "needs {file} or {module}"));
 
 const examples = v.strictObject({
   paths: described(globs, "Where the examples are. Default: examples/**."),
