@@ -1,7 +1,8 @@
 import type { Cause } from "../verdict.js";
-import { linesOf, statementsOf } from "./lines.js";
+import { UNSETTLED, wantsInput } from "./input.js";
+import { asEvidence, linesOf, statementsOf } from "./lines.js";
 import { missingModuleCause } from "./modules.js";
-import { EXCEPTION, FAILED_TITLE, FINDINGS, MISTAKE, SUMMARIES } from "./product.js";
+import { CAUGHT, EXCEPTION, FAILED_TITLE, FINDINGS, MISTAKE, SUMMARIES } from "./product.js";
 import { surroundingCause } from "./surroundings.js";
 
 export interface Diagnosis {
@@ -15,7 +16,7 @@ type Judge = (line: string) => Cause | undefined;
 function firstOf(lines: string[], judge: Judge): Diagnosis | undefined {
   for (const line of lines) {
     const cause = judge(line);
-    if (cause) return { cause, evidence: line.replace(/━+/g, "").trim() };
+    if (cause) return { cause, evidence: asEvidence(line) };
   }
   return undefined;
 }
@@ -37,7 +38,10 @@ export function diagnose(output: string): Diagnosis {
   const latestFirst = statements.filter((line) => !FAILED_TITLE.test(line)).reverse();
   const messages = latestFirst.filter((line) => !FIELD.test(line));
   const fault: Judge = (line) =>
-    missingModuleCause(line) ?? (MISTAKE.test(line) ? "product" : surroundingCause(line, lines));
+    wantsInput(line, lines)
+      ? "platform"
+      : (missingModuleCause(line) ??
+        (MISTAKE.test(line) ? "product" : surroundingCause(line, lines)));
 
   return (
     // One missing package brings a typechecker to many more errors.
@@ -45,7 +49,7 @@ export function diagnose(output: string): Diagnosis {
     firstOf(findings, () => "product") ??
     firstOf(messages, fault) ??
     firstOf(latestFirst, fault) ??
-    firstOf(latestFirst, productIf(EXCEPTION)) ??
+    firstOf(latestFirst, productIf(EXCEPTION, CAUGHT, UNSETTLED)) ??
     firstOf(statements, productIf(...SUMMARIES)) ?? {
       cause: "unresolved",
       evidence: lines.at(-1)?.trim(),

@@ -11,12 +11,22 @@ function bounded(line: string): string {
   return ends.replace(/\p{Surrogate}/gu, "");
 }
 
+/** A line as the rules see it: bounded, and without colours. */
+export function plain(line: string): string {
+  return bounded(stripVTControlCharacters(line).trimEnd());
+}
+
+/** A plain line as it is quoted. */
+export function asEvidence(line: string): string {
+  return line.replace(/━+/g, "").trim();
+}
+
 /** The last lines of the output that are not blank, without colours. */
 export function linesOf(output: string): string[] {
   return output
     .slice(-TAIL_CHARACTERS)
     .split(/[\r\n]+/)
-    .map((line) => bounded(stripVTControlCharacters(line).trimEnd()))
+    .map(plain)
     .filter((line) => line !== "");
 }
 
@@ -36,10 +46,10 @@ const PYTEST_CAPTURED = /^-+ Captured .+ -+$/;
 const PYTEST_HEADING = /^=+ .+ =+$/;
 const JEST_CONSOLE = /^\s+console\.(?:log|info|warn|error|debug)$/;
 
-/** The lines in which a program speaks for itself. */
-export function statementsOf(lines: string[]): string[] {
+/** For each line, whether a program speaks for itself in it. */
+export function spoken(lines: string[]): boolean[] {
   let inPytestFailure = false;
-  return lines.filter((line, index) => {
+  return lines.map((line, index) => {
     const before = lines[index - 1] ?? "";
     if (PYTEST_SECTION.test(line)) inPytestFailure = true;
     else if (PYTEST_HEADING.test(line) || PYTEST_CAPTURED.test(line)) inPytestFailure = false;
@@ -49,4 +59,9 @@ export function statementsOf(lines: string[]): string[] {
     if (PYTHON_FRAME.test(before) && line.startsWith(" ")) return false;
     return !QUOTING.some((pattern) => pattern.test(line));
   });
+}
+
+export function statementsOf(lines: string[]): string[] {
+  const speaks = spoken(lines);
+  return lines.filter((_, index) => speaks[index]);
 }

@@ -20,11 +20,15 @@ export const FINDINGS = [
 
 /** Exceptions that come of a mistake in the code, not of the world around it. */
 export const MISTAKE =
-  /^\W*(?:E\s+|Uncaught |\[error\] \S+ )?(?:Type|Reference|Syntax|Range|Name|Attribute|Key|Index|ZeroDivision|Indentation|UnboundLocal|Recursion)Error\b(?!: (?:fetch failed|terminated|Failed to fetch|'[A-Z_]*(?:API_KEY|TOKEN|SECRET)))|^panic: runtime error/;
+  /^\W*(?:E\s+|Uncaught |\[error\] \S+ )?(?:Type|Reference|Syntax|Range|Name|Attribute|Key|Index|ZeroDivision|Indentation|UnboundLocal|Recursion)Error\b(?!: (?:fetch failed|terminated|Failed to fetch|'[A-Z_]*(?:API_KEY|TOKEN|SECRET)|"?Could not resolve authentication))|^panic: runtime error/;
 
 /** Any other exception. It often wraps a deeper cause, so it counts only where none shows. */
 export const EXCEPTION =
   /^\W*(?:E\s+|Uncaught |Exception in thread ".*" )?[\w.$]*(?:Error|Exception)(?: \[\w+\])?(?::|$)(?! (?:Command failed|Process completed|fetch failed))|^panic: |^thread '.*panicked at /;
+
+/** An exception that is printed after a word of the program's own. */
+export const CAUGHT =
+  /: (?:[A-Z]\w*)?Error(?: \[\w+\])?(?:: (?!fetch failed|Command failed|Process completed)|\()/;
 
 /** The title of a failed test, which may mention any error. */
 export const FAILED_TITLE = /^\s*(?:not ok \d|--- FAIL: |FAIL[ :]+\S|[✖✘✕×●] \S)/;

@@ -1,4 +1,5 @@
 import type { Cause } from "../verdict.js";
+import { ASKS_FOR_KEY, errorStart } from "./signs.js";
 
 /** A line that reports an error, as opposed to a title or prose that mentions one. */
 const REPORT =
@@ -7,6 +8,20 @@ const REPORT =
 const WARNING = /^\W*(?:npm )?\w*warn(?:ing)?\b|^\W*(?:info|debug|note|hint|help|name)\b/i;
 
 const CREDENTIAL = "(?:api[ _-]?key|_token|access token|_secret|credentials?)";
+/** Graphics and sound libraries word their last line as a warning, or as nothing in particular. */
+const NO_DEVICE =
+  /^\S.*(?:WARNING \*\*: .*cannot open display|unable to open display)|^ALSA lib .*(?:cannot find card|Unknown PCM default)/;
+
+/** An HTTP status after the words that clients put before it. */
+function status(codes: string): string {
+  return `(?:HTTP(?:/[\\d.]+| Error)?|status(?: ?code)?|Error code|Response code|returned(?: error)?|responded with|failed(?: with)?|Error)[: =(]+(?:${codes})\\b(?![.,]\\d| (?:rows|items|bytes|ms)\\b)`;
+}
+
+/** Only a provider limits a rate, so this holds for one behind a local proxy too. */
+const RATE_LIMIT = new RegExp(
+  `RateLimitError|rate.limit.(?:exceeded|reached|error)|insufficient_quota|Too Many Requests|\\bE429\\b|${status("429")}`,
+  "i",
+);
 
 const RULES: [Cause, RegExp][] = [
   [
@@ -25,6 +40,13 @@ const RULES: [Cause, RegExp][] = [
     /KeyError: '[A-Z_]*(?:API_KEY|TOKEN|SECRET)\w*'|AuthenticationError|\bE401\b|ENEEDAUTH|401:? (?:Client Error: )?Unauthorized|could not read Username|Permission denied \(publickey/,
   ],
   [
+    "dependency",
+    new RegExp(
+      `${status("40[13]")}|403:? (?:Client Error: )?Forbidden|authentication_error|Could not resolve authentication|PortAudio library not found|bad interpreter`,
+      "i",
+    ),
+  ],
+  [
     "network",
     /\b(?:ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|gaierror|UnknownHostException)\b|name resolution|Name or service not known|nodename nor servname|Could(?: not|n't) resolve (?:host|proxy)|no such host|dial tcp: lookup|failed to lookup address|Network is unreachable|No route to host/i,
   ],
@@ -34,7 +56,10 @@ const RULES: [Cause, RegExp][] = [
   ],
   [
     "network",
-    /RateLimitError|rate limit (?:exceeded|reached)|Too Many Requests|Bad Gateway|Service Unavailable|Gateway Time-?out|overloaded_error|\b5\d\d (?:Internal )?Server Error|(?:HTTP(?: Error)?|status(?: code)?|Error code|Response code|returned error|(?:API\w*|InternalServer)Error)[: =]+(?:429|5\d\d)\b|\bE(?:429|50[0234])\b/i,
+    new RegExp(
+      `Bad Gateway|Service Unavailable|Gateway Time-?out|overloaded_error|\\b5\\d\\d (?:Internal )?Server Error|\\bE50[0234]\\b|${status("5[0-2]\\d")}`,
+      "i",
+    ),
   ],
   [
     "platform",
@@ -42,14 +67,14 @@ const RULES: [Cause, RegExp][] = [
   ],
   [
     "platform",
-    /out of memory|MemoryError|Cannot allocate memory|memory allocation of \d+ bytes failed|\bKilled$|(?:open|connect to) (?:X )?(?:display|server)\b|\$DISPLAY|Missing X server|No such device|no (?:default )?(?:audio|input|output|CUDA\S*) device|Error querying device|no NVIDIA driver|Unsupported (?:platform|OS|operating system|architecture)|not supported on (?:this )?(?:platform|linux|windows|macos|darwin)|Exec format error|Cannot connect to the Docker daemon/i,
+    /out of memory|MemoryError|Cannot allocate memory|memory allocation of \d+ bytes failed|\bKilled$|(?:open|connect to) (?:X )?(?:display|server)\b|\$DISPLAY|Missing X server|No such device|(?:ENOENT|No such file).*'\/dev\/(?:snd|dsp|audio|video|tty|dri|nvidia)|no (?:default |available )?(?:audio|video|input|output|CUDA\S*) device|Invalid (?:input|output) device|audio open error|Error querying device|no NVIDIA driver|Unsupported (?:platform|OS|operating system|architecture)|not supported on (?:this )?(?:platform|linux|windows|macos|darwin)|Exec format error|Cannot connect to the Docker daemon/i,
   ],
 ];
 
 const REFUSED =
   /ECONNREFUSED|Connection ?refused|Connect call failed|(?:Failed|Couldn't) (?:to )?connect to/i;
 const BROKEN =
-  /\b(?:ECONNRESET|ETIMEDOUT|APIConnectionError|APITimeoutError|(?:Connect|Read)Timeout(?:Error)?)\b|socket hang up|Connection (?:reset|timed out)|i\/o timeout|urlopen error timed out/i;
+  /\b(?:ECONNRESET|ETIMEDOUT|APIConnectionError|APITimeoutError|(?:Connect|Read)Timeout(?:Error)?)\b|socket hang up|Connection (?:reset|timed out)|i\/o timeout|urlopen error timed out|^TimeoutError: timed out|aborted due to timeout|Request timed out|RemoteDisconnected|other side closed/i;
 const LOOPBACK =
   /\blocalhost\b|\b127\.\d+\.\d+\.\d+|(?<![\w:])::1\b|\b0\.0\.0\.0\b|\.sock\b|\.s\.PGSQL/;
 const ADDRESS =
@@ -74,10 +99,14 @@ function isMissingProgram(line: string, lines: string[]): boolean {
 /** The fault outside the project that a line reports, if any. */
 export function surroundingCause(line: string, lines: string[]): Cause | undefined {
   if (/is not recognized as an internal or external command/.test(line)) return "dependency";
-  if (!REPORT.test(line) || WARNING.test(line)) return undefined;
+  if (NO_DEVICE.test(line)) return "platform";
+  if (WARNING.test(line)) return undefined;
+  if (ASKS_FOR_KEY.test(line)) return "dependency";
+  if (!REPORT.test(line) && errorStart(line) === undefined) return undefined;
   if (isMissingProgram(line, lines)) return "dependency";
   // With no host named: far hosts seldom refuse, they time out.
   if (REFUSED.test(line)) return (isLocal(line, lines) ?? true) ? "platform" : "network";
+  if (RATE_LIMIT.test(line)) return "network";
   const cause = RULES.find(([, pattern]) => pattern.test(line))?.[0];
   if (cause === "network") return LOOPBACK.test(line) ? "platform" : "network";
   if (!cause && BROKEN.test(line)) return isLocal(line, lines) ? "platform" : "network";
