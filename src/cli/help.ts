@@ -15,6 +15,7 @@ Commands
   verify hook agent         What agent clients call, for every event (--client NAME)
   verify policy             Print allow, ask or deny for --path P or --command C
   verify approve PATH...    Let an agent change paths that policy marks ask
+  verify examples analyze   Judge the last run of the examples; runs and writes nothing
 
 Flags
   --all                     Every check is due, whatever changed

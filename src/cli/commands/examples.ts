@@ -20,6 +20,7 @@ export const EXAMPLES_FLAGS = {
 
 /** Each loads only its own code, so one that only reads has nothing at hand to start an example. */
 const SUBCOMMANDS: Record<string, () => Promise<Subcommand>> = {
+  analyze: () => import("./examples-analyze.js"),
   status: () => import("./examples-status.js"),
 };
 

@@ -1,0 +1,70 @@
+// Judges the last run from its record. Nothing here, or imported here, starts an example, sends a
+// signal or writes a file.
+import { EXIT } from "../../errors.js";
+import { withOwnCommand } from "../../invocation.js";
+import { quote } from "../../shell/quote.js";
+import type { ExampleResult } from "../record.js";
+import { openSite, type Site, type Whereabouts } from "../site.js";
+import { type ExamplesRun, lastRun } from "../state.js";
+import { judgeFor } from "./judge.js";
+import { refusalOf, withoutLogs, withoutRun } from "./refusal.js";
+import { type Analysis, type JudgedExample, type Refusal, VERDICTS } from "./types.js";
+
+function countsOf(examples: JudgedExample[]): Analysis["counts"] {
+  const counts = VERDICTS.map((it) => [
+    it,
+    examples.filter(({ verdict }) => verdict === it).length,
+  ]);
+  return Object.fromEntries(counts);
+}
+
+/** A whole run with the last one's choices, or a wait for the one that is going. */
+function nextCommand({ cwd, config }: Whereabouts, run: ExamplesRun | undefined): string {
+  const { include = [], auto = false } = run?.flags ?? {};
+  const option = (name: string, value: string | undefined): string[] =>
+    value ? [`--${name}${value.startsWith("-") ? "=" : " "}${quote(value)}`] : [];
+  const words =
+    run?.state === "running"
+      ? ["logs --follow"]
+      : [...option("include", include.join(",")), ...(auto ? ["--auto"] : [])];
+  const place = [...option("cwd", cwd), ...option("config", config)];
+  return [withOwnCommand("npx verify examples"), ...words, ...place].join(" ");
+}
+
+function judgeAll(site: Site, run: ExamplesRun): JudgedExample[] | Refusal {
+  const judge = judgeFor(site);
+  const judged: JudgedExample[] = [];
+  const unread: ExampleResult[] = [];
+  for (const result of run.examples) {
+    try {
+      judged.push(judge(result));
+    } catch (error) {
+      if (!(error as NodeJS.ErrnoException).syscall) throw error;
+      unread.push(result);
+    }
+  }
+  return unread.length > 0 ? withoutLogs(unread) : judged;
+}
+
+function conclusion(examples: JudgedExample[]): Pick<Analysis, "outcome" | "exitCode" | "reason"> {
+  const { failed, swallowed, unconfirmed, skipped } = countsOf(examples);
+  const ran = examples.length - skipped;
+  if (failed + swallowed > 0) {
+    const reason = `Faults in ${failed + swallowed} of the ${ran} that ran.`;
+    return { outcome: "failed", exitCode: 1, reason };
+  }
+  const open = unconfirmed > 0 ? ` ${unconfirmed} unconfirmed: compare source and log.` : "";
+  const reason = ran > 0 ? `No fault in the ${ran} that ran.${open}` : "No example ran.";
+  return { outcome: "passed", exitCode: 0, reason };
+}
+
+export async function analyze(where: Whereabouts): Promise<Analysis> {
+  const site = await openSite(where);
+  const run = await lastRun(site.store);
+  const found = run ? ((await refusalOf(site, run)) ?? judgeAll(site, run)) : withoutRun(site);
+  const examples = Array.isArray(found) ? found : [];
+  const rest = { run: run?.run ?? null, dir: site.dir, counts: countsOf(examples), examples };
+  if (Array.isArray(found)) return { schema: 1, ...conclusion(found), state: "fresh", ...rest };
+  const next = nextCommand(where, run);
+  return { schema: 1, outcome: "stale", exitCode: EXIT.tryAgain, ...found, next, ...rest };
+}

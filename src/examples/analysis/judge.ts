@@ -1,0 +1,40 @@
+// One example's verdict, from its result and its log.
+import { join } from "node:path";
+import { globMatcher } from "../../glob.js";
+import type { ExampleResult } from "../record.js";
+import type { Site } from "../site.js";
+import { type Finding, failureIn, hangIn, swallowedError } from "./log.js";
+import type { JudgedExample } from "./types.js";
+
+type Judgement = Pick<JudgedExample, "verdict" | "cause" | "reason" | "evidence">;
+
+function failure({ ending }: ExampleResult, log: string | undefined): Finding {
+  const read = ending?.kind === "timeout" ? hangIn : failureIn;
+  const finding: Finding = log ? read(log) : { cause: "unresolved", evidence: null };
+  return ending?.kind === "unstarted" ? { ...finding, cause: "dependency" } : finding;
+}
+
+function judgement(result: ExampleResult, log: string | undefined, meant: string[]): Judgement {
+  const { status, reason = status, expect } = result;
+  if (status === "skipped") return { verdict: status, cause: status, reason, evidence: null };
+  if (status !== "passed" || !log) return { verdict: "failed", reason, ...failure(result, log) };
+  const error = swallowedError(log, meant);
+  if (error) return { verdict: "swallowed", reason: "exited with 0 after an error", ...error };
+  const clean = { cause: null, evidence: null };
+  return expect === "met"
+    ? { verdict: "confirmed", reason: "met its expectation", ...clean }
+    : { verdict: "unconfirmed", reason: "exited with 0, and has no expectation", ...clean };
+}
+
+/** The judge throws if it cannot read the log. */
+export function judgeFor({ dir, rules }: Site): (result: ExampleResult) => JudgedExample {
+  const outputs = Object.entries(rules.expect ?? {}).flatMap(([glob, { output }]) =>
+    output === undefined ? [] : [{ matches: globMatcher([glob]), output }],
+  );
+  return (result) => {
+    const { path, exitCode = null, log = null, cutBytes = 0, tags } = result;
+    const meant = outputs.filter(({ matches }) => matches(path)).map(({ output }) => output);
+    const judged = judgement(result, log ? join(dir, log) : undefined, meant);
+    return { path, ...judged, exitCode, log, cutBytes, tags };
+  };
+}

@@ -1,0 +1,44 @@
+import type { Cause } from "../../verdict.js";
+
+export interface Evidence {
+  /** Counted from 1, as an editor does. */
+  line: number;
+  text: string;
+}
+
+/** `swallowed` exited with 0 after an error. `unconfirmed` exited with 0 and has no expectation. */
+export const VERDICTS = ["failed", "swallowed", "unconfirmed", "confirmed", "skipped"] as const;
+export type ExampleVerdict = (typeof VERDICTS)[number];
+
+export interface JudgedExample {
+  /** The source. From the analysis's `dir`, as `log` is. */
+  path: string;
+  verdict: ExampleVerdict;
+  cause: Cause | "skipped" | null;
+  reason: string;
+  evidence: Evidence | null;
+  exitCode: number | null;
+  log: string | null;
+  /** How much output the log lacks in its middle, where no error could be looked for. */
+  cutBytes: number;
+  tags: string[];
+}
+
+/** Why a run cannot be judged. */
+export interface Refusal {
+  state: "missing" | "damaged" | "running" | "incomplete" | "partial" | "outdated";
+  reason: string;
+}
+
+export interface Analysis {
+  schema: 1;
+  outcome: "passed" | "failed" | "stale";
+  exitCode: number;
+  state: Refusal["state"] | "fresh";
+  reason: string;
+  next?: string;
+  run: string | null;
+  dir: string;
+  counts: Record<ExampleVerdict, number>;
+  examples: JudgedExample[];
+}

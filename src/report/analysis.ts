@@ -1,0 +1,65 @@
+import {
+  type Analysis,
+  type ExampleVerdict,
+  type JudgedExample,
+  VERDICTS,
+} from "../examples/analysis/types.js";
+import { problemLines } from "./problem.js";
+import { type Style, styleFor, type Tone } from "./style.js";
+import { count, visible } from "./text.js";
+
+const TONES: Record<ExampleVerdict, Tone> = {
+  failed: "bad",
+  swallowed: "bad",
+  unconfirmed: "warn",
+  confirmed: "good",
+  skipped: "faint",
+};
+
+const CLASSES: Record<NonNullable<JudgedExample["cause"]>, string> = {
+  product: "product defect",
+  dependency: "dependency or credentials",
+  network: "provider or network",
+  platform: "local service or platform",
+  skipped: "skipped by the runner",
+  unresolved: "unresolved",
+};
+
+const isFault = ({ verdict }: JudgedExample): boolean => TONES[verdict] === "bad";
+
+function exampleLines(example: JudgedExample, style: Style): string[] {
+  const { path, verdict, cause, reason, evidence, log, cutBytes } = example;
+  const detail = verdict === "skipped" ? ` reason=${reason}` : log === null ? "" : ` log=${log}`;
+  const below = [
+    isFault(example) && cause && `${CLASSES[cause]}: ${reason}`,
+    evidence && `line ${evidence.line}: ${evidence.text}`,
+    cutBytes > 0 && `The log lacks ${count(cutBytes, "byte")} of output, which were not searched.`,
+  ];
+  return [
+    `${style[TONES[verdict]](verdict.toUpperCase())} ${visible(path + detail)}`,
+    ...below.flatMap((line) => (line ? `  ${visible(line)}` : [])),
+  ];
+}
+
+function analysisLines(analysis: Analysis, style: Style, quiet: boolean): string[] {
+  const { outcome, examples, counts, dir, reason } = analysis;
+  if (outcome === "stale") return problemLines(analysis, style);
+  // Faults come last, where a terminal still shows them.
+  const shown = VERDICTS.toReversed()
+    .flatMap((wanted) => examples.filter(({ verdict }) => verdict === wanted))
+    .filter((example) => !quiet || isFault(example));
+  return [
+    ...(dir === process.cwd() ? [] : [`# paths are from ${visible(dir)}`]),
+    ...shown.flatMap((example) => exampleLines(example, style)),
+    `# summary ${VERDICTS.map((verdict) => `${verdict}=${counts[verdict]}`).join(" ")}`,
+    `${style[outcome === "passed" ? "good" : "bad"]("verify:")} ${reason}`,
+  ];
+}
+
+export function renderAnalysis(
+  analysis: Analysis,
+  stream: NodeJS.WriteStream,
+  quiet = false,
+): void {
+  stream.write(`${analysisLines(analysis, styleFor(stream), quiet).join("\n")}\n`);
+}

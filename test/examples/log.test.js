@@ -1,0 +1,75 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { failureIn, hangIn, swallowedError } from "../../src/examples/analysis/log.js";
+import { tempDir } from "../rig/repo.js";
+
+function logOf(text) {
+  const path = join(tempDir(), "log");
+  writeFileSync(path, text);
+  return path;
+}
+
+const TRACEBACK = `Traceback (most recent call last):
+  File "a.py", line 1, in <module>
+    import absent
+ModuleNotFoundError: No module named 'absent'
+`;
+
+test.each([
+  "Error handling example",
+  "=== Error handling: a tour ===",
+  "This example shows how to handle an error, such as a TypeError.",
+  "0 errors, 0 warnings",
+  "error: null",
+  "Errors: 0",
+  "Mean Squared Error: 12",
+  "epoch 3 error: 0.021",
+  "  --on-error <mode>  Error: what to do about one",
+  "levels: debug, info, warn, error",
+  "Tests failed: 0",
+  "Fetched 401 rows in 500 ms",
+  "HTTP 200 OK",
+  "HTTP 401 means that a request lacks credentials.",
+  "Tip: set APP_API_KEY to use a real model",
+  "APP_API_KEY is not required",
+  "APP_API_KEY is not set, using the local model",
+])("no wolf is cried over: %s", (line) => {
+  expect(swallowedError(logOf(`start\n${line}\ndone\n`))).toBeUndefined();
+});
+
+test("an expectation excuses the error that it spells out, and no other", () => {
+  const shown = "Caught: RangeError: too big\n";
+  expect(swallowedError(logOf(shown), ["RangeError: too big"])).toBeUndefined();
+  for (const loose of [".+", "Caught: .+", "\\w+"]) {
+    expect(swallowedError(logOf(shown), [loose])?.evidence.line, loose).toBe(1);
+  }
+  expect(swallowedError(logOf(shown + TRACEBACK), ["too big"])?.evidence.line).toBe(5);
+});
+
+test("an error is found wherever it lies across the reader's chunks", () => {
+  for (let lines = 32_700; lines <= 32_770; lines += 7) {
+    const log = logOf(`${"x\n".repeat(lines)}${TRACEBACK}${"y\n".repeat(150_000)}`);
+    const finding = { cause: "dependency", evidence: { line: lines + 4 } };
+    expect(swallowedError(log)).toMatchObject(finding);
+    expect(failureIn(log)).toMatchObject(finding);
+  }
+});
+
+test("colours, CRLF, a BOM, bytes and an endless line change nothing", () => {
+  const error = "\x1b[31mTypeError: bad\x1b[0m";
+  const found = (line) => ({ cause: "product", evidence: { line, text: "TypeError: bad" } });
+  expect(swallowedError(logOf(`\uFEFF${error}\r\n`))).toEqual(found(1));
+  expect(swallowedError(logOf(`a\r\n\r\n10%\r20%\r${error}`))).toEqual(found(3));
+  const junk = Buffer.concat([Buffer.alloc(2 ** 20, 0xff), Buffer.from(`\n${error}\n`)]);
+  expect(swallowedError(logOf(junk))).toEqual(found(2));
+});
+
+test("a hang is classed by the last thing said, and an empty log by nothing", () => {
+  const evidence = { line: 5, text: "waiting" };
+  expect(hangIn(logOf(`${TRACEBACK}waiting\n`))).toEqual({ cause: "unresolved", evidence });
+  expect(hangIn(logOf("Error: connect ECONNREFUSED 127.0.0.1:1\n")).cause).toBe("platform");
+  for (const read of [hangIn, failureIn]) {
+    expect(read(logOf(""))).toEqual({ cause: "unresolved", evidence: null });
+  }
+});
