@@ -29,6 +29,16 @@ export async function changedSince(
   return [...new Map(all.map((difference) => [difference.path, difference])).values()];
 }
 
+/** The files that were there at the start and are no longer the same at the end. */
+export async function editedDuring(
+  { repo }: Site,
+  start: Content,
+  end: Content,
+): Promise<string[]> {
+  const differences = await comparer(repo.root)(start, end).catch(() => []);
+  return differences.filter(({ from }) => from !== null).map(({ path }) => path);
+}
+
 /** What a record keeps in `rules`. */
 export function rulesDigest({ rules }: Site): string {
   return digest(rules);

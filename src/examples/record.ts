@@ -123,6 +123,12 @@ export function readRecord(store: Store, run: string): ExamplesRecord | undefine
   return { run, ...head, examples: [...examples.values()], end: last };
 }
 
+/** From the config's folder. `at` is the example's place in the record, so no two share a log. */
+export function logOf(run: string, at: number, path: string): string {
+  const readable = path.replace(/[^\w.-]+/g, "_").slice(-80);
+  return `${STORE_NAME}/${EXAMPLE_RUNS}/${run}/${LOGS}/${at + 1}-${readable}.log`;
+}
+
 /** From the config's folder. */
 export function mainLogOf(run: string): string {
   return `${STORE_NAME}/${EXAMPLE_RUNS}/${run}/${MAIN_LOG}`;

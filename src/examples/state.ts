@@ -15,12 +15,18 @@ export interface ExamplesRun extends ExamplesRecord {
   state: RunState;
 }
 
+/** What asks a beacon to stop its run. */
+export const STOP_SIGNAL = "SIGUSR1";
+
+/** It prints a line when it is ready, and another when it is asked to stop the run. */
+const BEACON = `trap '' HUP INT TERM; trap 'trap "" USR1; echo; read -r _' USR1; echo; read -r _`;
+
 /**
  * The command line of a run's beacon: a shell that waits on a pipe from the runner, and so lives
  * exactly as long. The token differs for a copy of the store in another folder.
  */
 export function beaconCommand(store: Store, run: string): [string, ...string[]] {
-  return ["/bin/sh", "-c", "read -r _", `verify-gate:examples:${digest([store.home, run])}`];
+  return ["/bin/sh", "-c", BEACON, `verify-gate:examples:${digest([store.home, run])}`];
 }
 
 /** The whole command line must be the beacon's, so a process that only mentions it is not. */
@@ -53,6 +59,12 @@ export async function readRun(store: Store, run: string): Promise<ExamplesRun | 
 export async function lastRun(store: Store): Promise<ExamplesRun | undefined> {
   const [run] = listRecords(store);
   return run === undefined ? undefined : readRun(store, run);
+}
+
+/** The newest run that is still going, or else the one that started last. */
+export async function currentRun(store: Store): Promise<ExamplesRun | undefined> {
+  const [live] = await liveRuns(store);
+  return live === undefined ? lastRun(store) : readRun(store, live);
 }
 
 function settled(record: ExamplesRecord, withoutEnd: RunState): ExamplesRun {

@@ -14,6 +14,11 @@ const LEAD = "  ...  ";
 const TICK_MS = 500;
 const NARROWEST_NAME = 8;
 
+/** What the footer needs to know of an event. */
+type Progress =
+  | { kind: "started" | "ended"; name: string }
+  | { kind: Exclude<GateEvent["kind"], "started" | "ended"> };
+
 /** As many of the names as fit, each with its time. */
 function footerText(running: [name: string, time: string][], columns: number): string {
   for (let shown = running.length; ; shown--) {
@@ -69,7 +74,14 @@ export class LiveScreen extends Screen {
     this.draw();
   }
 
-  follow(event: GateEvent): void {
+  /** For a write to another stream of the same terminal. */
+  around(write: () => void): void {
+    this.show("");
+    write();
+    this.draw();
+  }
+
+  follow(event: Progress): void {
     if (event.kind === "waiting") this.waitingSince ??= performance.now();
     else if (event.kind === "ended") this.startedAt.delete(event.name);
     else if (event.kind === "started") {

@@ -33,12 +33,12 @@ export function prune(store: Store, run: string): void {
   }
 }
 
-function sizeOf(store: Store, ...parts: string[]): number {
+export function sizeOf(store: Store, ...parts: string[]): number {
   return attempt(() => lstatSync(store.path(...parts)).size) ?? 0;
 }
 
 /** The names that do not fit, when the newest are kept first. Names sort by time. */
-function beyond(
+export function beyond(
   names: readonly string[],
   most: number,
   bytes: number,

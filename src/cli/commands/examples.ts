@@ -22,12 +22,14 @@ export const EXAMPLES_FLAGS = {
 const SUBCOMMANDS: Record<string, () => Promise<Subcommand>> = {
   analyze: () => import("./examples-analyze.js"),
   status: () => import("./examples-status.js"),
+  logs: () => import("./examples-logs.js"),
+  stop: () => import("./examples-stop.js"),
 };
 
 export async function run(args: string[]): Promise<number> {
   const { tokens } = parseArgs({ args, options: EXAMPLES_FLAGS, strict: false, tokens: true });
   const word = tokens.find((token) => token.kind === "positional");
-  if (!word) throw usageError("Name a subcommand.");
+  if (!word) return (await import("./examples-run.js")).run(args);
   const load = Object.hasOwn(SUBCOMMANDS, word.value) ? SUBCOMMANDS[word.value] : undefined;
   if (load) return (await load()).run(args.toSpliced(word.index, 1));
   const hint = suggest(word.value, Object.keys(SUBCOMMANDS));

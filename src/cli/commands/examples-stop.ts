@@ -1,0 +1,15 @@
+import { openSite } from "../../examples/site.js";
+import { stopRuns } from "../../examples/stop.js";
+import { COMMON_FLAGS, parseFlags } from "../arguments.js";
+import { printJson } from "../output.js";
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseFlags(args, COMMON_FLAGS);
+  const stopped = await stopRuns((await openSite(values)).store);
+  const text = stopped[0]
+    ? `Stopped run ${stopped.join(", ")}.`
+    : "No run of the examples is going.";
+  if (values.json) printJson({ schema: 1, stopped });
+  else process.stdout.write(`${text}\n`);
+  return 0;
+}

@@ -1,0 +1,49 @@
+// Hands a run over to a copy of this program that has no terminal.
+import { fork } from "node:child_process";
+import { GateError } from "../errors.js";
+import { MARK } from "../run/family.js";
+import type { ExamplesReport } from "./outcome.js";
+import { examplesCommand, type Request } from "./request.js";
+import type { Site } from "./site.js";
+import { liveRuns } from "./state.js";
+
+const DETACHED = "VERIFY_EXAMPLES_DETACHED";
+
+/** In that copy, the function that gives the caller its one answer. Elsewhere undefined. */
+export function takeCaller(): ((answer: object) => void) | undefined {
+  if (!(process.env[DETACHED] && process.send)) return undefined;
+  delete process.env[DETACHED];
+  let answered = false;
+  return (answer) => {
+    if (!answered) process.send?.(answer, () => process.connected && process.disconnect());
+    answered = true;
+  };
+}
+
+/** Resolves when the run is on record, or has come to an end without that. */
+export async function startDetached(site: Site, request: Request): Promise<ExamplesReport> {
+  const foreground = examplesCommand(request);
+  if (process.env[MARK] || process.platform === "win32") {
+    const why = process.env[MARK]
+      ? "in a check: the gate would end the run, and take its start for a pass"
+      : "on Windows, where the run could not be found again";
+    throw new GateError("usage", `--background does not work ${why}.`, foreground);
+  }
+  const [live] = await liveRuns(site.store);
+  if (live) {
+    const next = `${examplesCommand(request, "logs", "--follow")}, or ${examplesCommand(request, "stop")}`;
+    throw new GateError("tryAgain", `Run ${live} of the examples is still going.`, next);
+  }
+  const [, program = "", ...args] = process.argv;
+  const child = fork(program, args, {
+    detached: true,
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    env: { ...process.env, [DETACHED]: "1" },
+  });
+  child.unref();
+  return new Promise((resolve, reject) => {
+    const died = "The background run ended before it had started an example.";
+    child.on("error", reject).once("message", (report) => resolve(report as ExamplesReport));
+    child.on("disconnect", () => reject(new GateError("unavailable", died, foreground)));
+  });
+}

@@ -1,0 +1,32 @@
+import { spawn } from "node:child_process";
+import { MARK } from "../run/family.js";
+import type { Store } from "../store/store.js";
+import { beaconCommand } from "./state.js";
+
+/**
+ * Starts the process by which a run is seen to be alive, and through which it is asked to stop.
+ * Resolves, once it can be asked, to the function that ends it.
+ */
+export async function lightBeacon(
+  store: Store,
+  run: string,
+  onStop: () => void,
+): Promise<() => Promise<void>> {
+  const [program, ...args] = beaconCommand(store, run);
+  const shell = spawn(program, args, {
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "pipe", "ignore"],
+    env: { [MARK]: process.env[MARK] },
+  });
+  shell.stdin.on("error", () => {});
+  const gone = new Promise((resolve) => shell.on("close", resolve).on("error", resolve));
+  await Promise.race([gone, new Promise((resolve) => shell.stdout.once("data", resolve))]);
+  // A run that has lost its beacon could no longer be seen or stopped, so it stops.
+  shell.on("exit", onStop).stdout.on("data", onStop);
+  return async () => {
+    shell.off("exit", onStop).stdout.off("data", onStop);
+    shell.stdin.end();
+    await gone;
+  };
+}

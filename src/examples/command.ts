@@ -1,0 +1,50 @@
+// The shell command that runs an example.
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import which from "which";
+import { pathKey } from "../run/environment.js";
+import { quote } from "../shell/quote.js";
+import { type Example, runnerFor } from "./discover.js";
+import type { Site } from "./site.js";
+
+/** Quotes around a placeholder go with it, since its value brings its own. */
+const PLACEHOLDER = /(["']?)\{(file|module)\}\1/g;
+
+/** `env` is the one that the examples get. */
+export function commander(site: Site, env: NodeJS.ProcessEnv): (example: Example) => string {
+  const has = (program: string): boolean =>
+    which.sync(program, { path: env[pathKey(env)], nothrow: true }) !== null;
+  const stripsTypes = Boolean((process.features as { typescript?: unknown }).typescript);
+  const typescript = stripsTypes && !has("tsx") ? "node" : "tsx";
+  const shell = has("bash") ? "bash" : "sh";
+  const own = ".venv/bin/python";
+  const python = !env.VIRTUAL_ENV && existsSync(join(site.dir, own)) ? own : "python3";
+
+  function builtIn({ path, shebang, inPackage }: Example): string {
+    const extension = posix.extname(path);
+    // Unbuffered, so that the log of one that hangs shows how far it came. No bytecode is left.
+    if (extension === ".py" && (!shebang || /python[\d.]*$/.test(shebang))) {
+      return `${python} -u -B ${inPackage ? "-m {module}" : "{file}"}`;
+    }
+    const isTypeScript = /^\.[cm]?ts$/.test(extension);
+    // In TypeScript, a first line that names node is meant for the compiled file.
+    if (shebang && !(isTypeScript && /\bnode$/.test(shebang))) {
+      const words = shebang.replace(/^\S*\/env\s+(-S\s*)?/, "").split(/\s+/);
+      return `${words.map(quote).join(" ")} {file}`;
+    }
+    if (isTypeScript) return `${typescript} {file}`;
+    if (extension === ".sh") return `${shell} {file}`;
+    return `${extension.endsWith("sh") ? extension.slice(1) : "node"} {file}`;
+  }
+
+  return (example) => {
+    const { path } = example;
+    // No interpreter must take the name for an option.
+    const file = /^[-+]/.test(path) ? `./${path}` : path;
+    const module = path.replace(/\.[^./]*$/, "").replaceAll("/", ".");
+    const template = runnerFor(site.rules, path) ?? builtIn(example);
+    return template.replace(PLACEHOLDER, (_all, _quote, key) =>
+      quote(key === "file" ? file : module),
+    );
+  };
+}

@@ -1,0 +1,73 @@
+// Writes a run's record and main log. A failure to write fails nothing.
+import { appendFileSync, copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { attempt, timeName } from "../store/store.js";
+import { rulesDigest } from "./freshness.js";
+import type { ExamplesPlan } from "./plan.js";
+import {
+  EXAMPLE_RUNS,
+  type ExampleResult,
+  LOGS,
+  logOf,
+  MAIN_LOG,
+  RECORD,
+  RECORD_VERSION,
+  type RecordLine,
+  type RunStart,
+} from "./record.js";
+import type { Site } from "./site.js";
+
+export class Ledger {
+  readonly run = timeName();
+  readonly #site: Site;
+  readonly #folder = `${EXAMPLE_RUNS}/${this.run}`;
+  #kept = false;
+
+  constructor(site: Site) {
+    this.#site = site;
+  }
+
+  /** Whether the run is on record. */
+  get kept(): boolean {
+    return this.#kept;
+  }
+
+  /** Starts the record, anew if the plan was made again. Returns the examples as recorded. */
+  begin({ content, flags, selected, examples }: ExamplesPlan): ExampleResult[] {
+    const { store } = this.#site;
+    store.makeFolder(`${this.#folder}/${LOGS}`);
+    const start: RunStart = {
+      v: RECORD_VERSION,
+      kind: "start",
+      startedAt: new Date().toISOString(),
+      content,
+      rules: rulesDigest(this.#site),
+      flags,
+      selected,
+      examples: examples.map((example, at) => this.#withOwnLog(example, at)),
+    };
+    this.#append(MAIN_LOG, "");
+    this.#kept = store.write(`${this.#folder}/${RECORD}`, `${JSON.stringify(start)}\n`);
+    return start.examples;
+  }
+
+  record(line: RecordLine): void {
+    this.#append(RECORD, `${JSON.stringify(line)}\n`);
+  }
+
+  log(line: string): void {
+    this.#append(MAIN_LOG, `${line}\n`);
+  }
+
+  /** A carried result gets a copy of its log, which must outlast the pruning of its own run. */
+  #withOwnLog({ log, ...example }: ExampleResult, at: number): ExampleResult {
+    const { home } = this.#site.store;
+    const own = logOf(this.run, at, example.path);
+    const copied = log && attempt(() => copyFileSync(join(home, log), join(home, own)) ?? true);
+    return copied ? { ...example, log: own } : example;
+  }
+
+  #append(file: string, text: string): void {
+    attempt(() => appendFileSync(this.#site.store.path(this.#folder, file), text));
+  }
+}

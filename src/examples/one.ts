@@ -1,0 +1,87 @@
+// Runs one example and judges how it ended.
+import { constants } from "node:os";
+import { toMilliseconds } from "../config/duration.js";
+import { EXIT } from "../errors.js";
+import { now } from "../run/clock.js";
+import type { Exit } from "../run/command.js";
+import { Expecter } from "../run/expect.js";
+import type { Supervisor } from "../run/supervisor.js";
+import { CappedLog } from "./log.js";
+import { pathMatcher } from "./plan.js";
+import type { Ending, ExampleResult } from "./record.js";
+import type { Site } from "./site.js";
+
+export interface Bench {
+  site: Site;
+  supervisor: Supervisor;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+}
+
+interface Judged {
+  ending: Ending;
+  exitCode: number;
+  reason?: string;
+}
+
+/** Undefined if the run was ended first. */
+export async function runExample(
+  example: ExampleResult,
+  logPath: string,
+  { site, supervisor, env, signal }: Bench,
+): Promise<ExampleResult | undefined> {
+  const { timeout = "2m", expect = {} } = site.rules;
+  const expecters = Object.entries(expect)
+    .filter(([glob, it]) => (it.output ?? it.files?.[0]) && pathMatcher([glob])(example.path))
+    .map(([, expectation]) => new Expecter(expectation));
+  const log = new CappedLog(site.store, logPath);
+  const started = now();
+  const exit = await supervisor.run({
+    line: `${example.command}`,
+    cwd: site.dir,
+    env,
+    signal,
+    timeoutMs: toMilliseconds(timeout),
+    onOutput: (chunk) => {
+      log.add(chunk);
+      for (const expecter of expecters) expecter.add(chunk);
+    },
+  });
+  const logged = log.close();
+  if (exit.kind === "aborted") return undefined;
+  const judged = judge(exit, timeout);
+  const clean = judged.exitCode === 0;
+  const unmet = clean ? expecters.map((it) => it.unmet(site.dir)).find(Boolean) : undefined;
+  return {
+    ...example,
+    status: clean && !unmet ? "passed" : "failed",
+    ...judged,
+    ...(unmet && { reason: `exited with 0, but ${unmet}` }),
+    durationMs: Math.round(now() - started),
+    ...logged,
+    expect: expecters.length === 0 ? "none" : !clean ? "unchecked" : unmet ? "unmet" : "met",
+  };
+}
+
+function judge(exit: Exclude<Exit, { kind: "aborted" }>, limit: string): Judged {
+  switch (exit.kind) {
+    case "timeout": {
+      const reason = `ran past its limit of ${limit}`;
+      return { ending: { ...exit, limit }, exitCode: EXIT.timeout, reason };
+    }
+    case "signalled": {
+      const exitCode = 128 + (constants.signals[exit.signal as NodeJS.Signals] ?? 0);
+      return { ending: exit, exitCode, reason: `was killed by ${exit.signal}` };
+    }
+    case "unstarted":
+      return { ending: exit, exitCode: 127, reason: `could not start: ${exit.problem}` };
+    case "exited": {
+      const { code } = exit;
+      if (code === 126 || code === 127) {
+        const problem = code === 127 ? "a command was not found" : "a command is not executable";
+        return { ...judge({ kind: "unstarted", problem }, limit), exitCode: code };
+      }
+      return { ending: exit, exitCode: code, ...(code !== 0 && { reason: `exited with ${code}` }) };
+    }
+  }
+}

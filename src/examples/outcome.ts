@@ -1,0 +1,69 @@
+// What a run of the examples comes to: its exit status, and the document that `--json` prints.
+import { type Conclusion, concludeStop } from "../conclude.js";
+import { EXIT } from "../errors.js";
+import type { Contender } from "../verdict.js";
+import { ownResults, type Summary, summaryOf } from "./lines.js";
+import type { ExamplesPlan } from "./plan.js";
+import type { ExampleResult } from "./record.js";
+import { examplesCommand, type Request } from "./request.js";
+
+export interface ExamplesReport extends Omit<Conclusion, "outcome"> {
+  schema: 1;
+  /** `started` is a background run, which has no verdict yet. */
+  outcome: Conclusion["outcome"] | "started";
+  /** `--filter` or `--rerun` left examples out. */
+  partial: boolean;
+  run: string | null;
+  mainLog: string | null;
+  summary: Summary;
+  examples: ExampleResult[];
+  autoEnv: string[];
+  contention: Contender[];
+  warnings: string[];
+}
+
+/** How a run can end before its examples have. */
+export type Cut = { kind: "deferred" } | { kind: "stopped" } | { kind: "signal"; signal: string };
+
+export function isPartial({
+  selected,
+  examples,
+}: Pick<ExamplesPlan, "selected" | "examples">): boolean {
+  return selected.length < examples.length;
+}
+
+export function concludeExamples(plan: ExamplesPlan, request: Request, cut?: Cut): Conclusion {
+  const { auto, include, filter, rerun } = plan.flags;
+  const command = (...words: string[]): string =>
+    examplesCommand(request, ...words, ...(auto ? ["--auto"] : []));
+  const included = include.length > 0 ? ["--include", include.join(",")] : [];
+  if (cut?.kind === "deferred") {
+    const chosen = [...filter.map((glob) => `--filter=${glob}`), ...(rerun ? ["--rerun"] : [])];
+    const reason = "The machine is busy with other heavy work, so no example was run.";
+    const next = command(...included, ...chosen, "--if-busy", "wait");
+    return { outcome: "deferred", exitCode: EXIT.tryAgain, reason, next };
+  }
+  const own = ownResults(plan);
+  const { executed, failed, skipped } = summaryOf(own);
+  if (cut) {
+    const signal = cut.kind === "signal" ? cut.signal : "SIGTERM";
+    const how = cut.kind === "signal" ? `Interrupted by ${signal}` : "Stopped";
+    const reason = `${how} after ${executed} of ${own.length - skipped} examples.`;
+    return { ...concludeStop({ kind: "signal", signal }, []), reason, next: command("--rerun") };
+  }
+  const partial = isPartial(plan);
+  const part = partial
+    ? ` This is a partial run, of ${own.length} in ${plan.examples.length}.`
+    : "";
+  const total = `${executed} ${executed === 1 ? "example" : "examples"}`;
+  if (failed > 0) {
+    const reason = `${failed} of ${total} failed.${part}`;
+    return { outcome: "failed", exitCode: 1, reason, next: command("--rerun") };
+  }
+  const whole = partial && { next: command(...included) };
+  if (executed > 0) {
+    return { outcome: "passed", exitCode: 0, reason: `${total} passed.${part}`, ...whole };
+  }
+  const why = skipped > 0 ? "every one was skipped" : "the last run left no failure to run again";
+  return { outcome: "skipped", exitCode: 0, reason: `No example ran: ${why}.${part}`, ...whole };
+}

@@ -1,0 +1,47 @@
+// What `--rerun` takes from the last run.
+import { GateError } from "../errors.js";
+import type { Content } from "../git/content.js";
+import { changedSince, rulesDigest } from "./freshness.js";
+import type { ExampleResult } from "./record.js";
+import { examplesCommand, noRun, type Request } from "./request.js";
+import type { Site } from "./site.js";
+import { type ExamplesRun, lastRun } from "./state.js";
+
+export interface Earlier {
+  /** The examples that failed, or never came to an end. */
+  open: ReadonlySet<string>;
+  /** Results that still hold: the content, the rules and `--auto` are the same. */
+  holding: ReadonlyMap<string, ExampleResult>;
+  include: string[];
+  auto: boolean;
+}
+
+export async function runToRepeat(site: Site, request: Request): Promise<ExamplesRun> {
+  const last = await lastRun(site.store);
+  if (!last) throw noRun(request);
+  if (last.state === "running") {
+    const message = "The last run of the examples is still going, so its failures are not known.";
+    throw new GateError("tryAgain", message, examplesCommand(request, "logs", "--follow"));
+  }
+  return last;
+}
+
+export async function readEarlier(
+  site: Site,
+  request: Request,
+  last: ExamplesRun,
+  now: Content,
+): Promise<Earlier> {
+  const { include, auto } = last.flags;
+  const same =
+    last.rules === rulesDigest(site) &&
+    auto === request.flags.auto &&
+    (await changedSince(site, last, now))?.length === 0;
+  const having = (...statuses: ExampleResult["status"][]): ExampleResult[] =>
+    last.examples.filter(({ status }) => statuses.includes(status));
+  const holding = (same ? having("passed", "failed") : []).map(
+    (it) => [it.path, { ...it, carriedFrom: it.carriedFrom ?? last.run }] as const,
+  );
+  const open = having("failed", "pending").map(({ path }) => path);
+  return { open: new Set(open), holding: new Map(holding), include, auto };
+}

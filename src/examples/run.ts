@@ -1,0 +1,195 @@
+// A run of the examples: plan, wait for a turn, run, record.
+import { setMaxListeners } from "node:events";
+import type { Conclusion } from "../conclude.js";
+import { awaitTurn } from "../contention/turn.js";
+import { GateError } from "../errors.js";
+import type { GateEvent } from "../events.js";
+import { takeSnapshot } from "../git/snapshot.js";
+import { withOwnCommand } from "../invocation.js";
+import { someOf } from "../listing.js";
+import { MARK } from "../run/family.js";
+import { Supervisor } from "../run/supervisor.js";
+import { WAITING } from "../run/watchdog.js";
+import { Session } from "../session.js";
+import { lightBeacon } from "./beacon.js";
+import { editedDuring } from "./freshness.js";
+import { Ledger } from "./ledger.js";
+import { ownResults, resultLine, summaryLine, summaryOf } from "./lines.js";
+import { runExample } from "./one.js";
+import { type Cut, concludeExamples, type ExamplesReport, isPartial } from "./outcome.js";
+import { type ExamplesPlan, planExamples } from "./plan.js";
+import { pruneRuns } from "./prune.js";
+import { type ExampleResult, logOf, mainLogOf } from "./record.js";
+import { examplesCommand, type Request } from "./request.js";
+import type { Site } from "./site.js";
+
+export type ExamplesEvent =
+  | Extract<GateEvent, { kind: "notice" | "waiting" }>
+  /** The run is on record, so `status`, `logs` and `stop` find it. */
+  | { kind: "recorded"; report: ExamplesReport }
+  | { kind: "running"; path: string; position: number; total: number }
+  | { kind: "gone"; path: string }
+  /** The last event. */
+  | { kind: "finished" }
+  /** A line of the main log. */
+  | { kind: "line"; text: string; status: ExampleResult["status"] | "summary" };
+
+/** Examples get the folder of their run in it, so that one cannot start the same run again. */
+export const INSIDE = "VERIFY_EXAMPLES_OF";
+
+export class ExamplesRunner {
+  readonly #site: Site;
+  readonly #request: Request;
+  readonly #controller: AbortController;
+  readonly #emit: (event: ExamplesEvent) => void;
+  readonly #session: Session;
+  readonly #ledger: Ledger;
+  #plan: ExamplesPlan;
+  #stopped = false;
+
+  constructor(
+    site: Site,
+    request: Request,
+    plan: ExamplesPlan,
+    controller: AbortController,
+    emit: (event: ExamplesEvent) => void,
+  ) {
+    [this.#site, this.#request, this.#plan] = [site, request, plan];
+    [this.#controller, this.#emit] = [controller, emit];
+    this.#ledger = new Ledger(site);
+    const onEvent = (event: GateEvent): void => {
+      // A run that waits can be asked about and stopped like any other.
+      if (event.kind === "waiting" && !this.#ledger.kept) this.#begin();
+      if (event.kind === "waiting" || event.kind === "notice") emit(event);
+    };
+    this.#session = new Session({ signal: controller.signal, onEvent });
+  }
+
+  async run(): Promise<ExamplesReport> {
+    for (const warning of this.#plan.warnings) this.#session.warn(warning);
+    // With nothing to run again, the last run stays the last.
+    if (this.#plan.selected.length === 0) {
+      this.#emit({ kind: "line", text: summaryLine(summaryOf([])), status: "summary" });
+      return this.#report(concludeExamples(this.#plan, this.#request));
+    }
+    const supervisor = new Supervisor(WAITING, this.#site.config.spare);
+    const putOut = await lightBeacon(this.#site.store, this.#ledger.run, () => {
+      this.#stopped ||= !this.#session.stop;
+      this.#controller.abort("SIGTERM");
+    });
+    try {
+      const cut = await this.#work(supervisor);
+      return this.#report(concludeExamples(this.#plan, this.#request, cut));
+    } finally {
+      await supervisor.close();
+      await putOut();
+      this.#emit({ kind: "finished" });
+      this.#session.close();
+    }
+  }
+
+  async #work(supervisor: Supervisor): Promise<Cut | undefined> {
+    const [site, session] = [this.#site, this.#session];
+    // A step of the gate has the gate's turn, and must not wait for the checks beside it.
+    const ifBusy = this.#request.ifBusy ?? (process.env[MARK] ? "run" : undefined);
+    const turn = await awaitTurn(site.config, { ifBusy }, session, supervisor.watchdog);
+    if (turn === "deferred") return { kind: "deferred" };
+    supervisor.announceRun();
+    if (turn === "waited") this.#plan = await planExamples(site, this.#request, this.#plan.last);
+    this.#begin();
+    await pruneRuns(site.store, this.#ledger.run);
+    for (const it of ownResults(this.#plan)) if (it.status === "skipped") this.#line(it);
+    await this.#runAll(supervisor);
+    return this.#end();
+  }
+
+  #begin(): void {
+    this.#plan.examples = this.#ledger.begin(this.#plan);
+    if (this.#ledger.kept) {
+      const reason = "The examples are running in the background.";
+      const next = examplesCommand(this.#request, "logs", "--follow");
+      const report = this.#report({ outcome: "started", exitCode: 0, reason, next });
+      this.#emit({ kind: "recorded", report });
+      return;
+    }
+    const problem = `${this.#site.store.path()} cannot be written, so the run has no record or logs.`;
+    if (this.#plan.flags.background) {
+      throw new GateError("unavailable", problem, examplesCommand(this.#request));
+    }
+    this.#session.warn(problem);
+  }
+
+  async #runAll(supervisor: Supervisor): Promise<void> {
+    const { examples, flags } = this.#plan;
+    const { signal } = this.#session;
+    const env = { ...this.#plan.env, [INSIDE]: this.#site.dir };
+    const bench = { site: this.#site, supervisor, env, signal };
+    const due = [...examples.entries()].filter(([, { status }]) => status === "pending");
+    const queue = due.entries();
+    const work = async (): Promise<void> => {
+      for (const [started, [at, example]] of queue) {
+        if (signal.aborted) return;
+        const { path } = example;
+        this.#emit({ kind: "running", path, position: started + 1, total: due.length });
+        const result = await runExample(example, logOf(this.#ledger.run, at, path), bench);
+        this.#emit({ kind: "gone", path });
+        if (!result) return;
+        examples[at] = result;
+        this.#ledger.record({ kind: "result", result });
+        this.#line(result);
+      }
+    };
+    setMaxListeners(0, signal);
+    // Settled, not all: the watchdog must outlive every example, also after a fault in one worker.
+    const ends = await Promise.allSettled(due.slice(0, flags.jobs).map(work));
+    for (const end of ends) if (end.status === "rejected") throw end.reason;
+  }
+
+  async #end(): Promise<Cut | undefined> {
+    const plan = this.#plan;
+    const { stop } = this.#session;
+    const lost = plan.examples.some(({ status }) => status === "pending");
+    const signal = lost && stop?.kind === "signal" ? stop.signal : undefined;
+    const after = await takeSnapshot(this.#site.repo).catch(() => undefined);
+    const content = after && { tree: after.tree, edits: after.edits };
+    const edited = content ? await editedDuring(this.#site, plan.content, content) : [];
+    if (edited.length > 0) {
+      this.#session.warn(`${someOf(edited)} changed during the run, so its results are not fresh.`);
+    }
+    // A main log that has its summary is a whole one.
+    if (!signal) {
+      const text = summaryLine(summaryOf(ownResults(plan)));
+      this.#ledger.log(text);
+      this.#emit({ kind: "line", text, status: "summary" });
+    }
+    const how = !signal ? "complete" : this.#stopped ? "stopped" : "interrupted";
+    this.#ledger.record({ kind: "end", endedAt: new Date().toISOString(), how, signal, content });
+    return !signal ? undefined : this.#stopped ? { kind: "stopped" } : { kind: "signal", signal };
+  }
+
+  #line(result: ExampleResult): void {
+    const text = resultLine(result);
+    this.#ledger.log(text);
+    this.#emit({ kind: "line", text, status: result.status });
+  }
+
+  #report(
+    conclusion: Omit<Conclusion, "outcome"> & Pick<ExamplesReport, "outcome">,
+  ): ExamplesReport {
+    const plan = this.#plan;
+    const run = this.#ledger.kept ? this.#ledger.run : null;
+    return {
+      schema: 1,
+      ...conclusion,
+      ...(conclusion.next && { next: withOwnCommand(conclusion.next) }),
+      partial: isPartial(plan),
+      run,
+      mainLog: run && mainLogOf(run),
+      summary: summaryOf(ownResults(plan)),
+      examples: plan.examples,
+      autoEnv: plan.autoEnv,
+      contention: this.#session.contention,
+      warnings: this.#session.warnings,
+    };
+  }
+}
