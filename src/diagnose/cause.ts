@@ -2,6 +2,7 @@ import type { Cause } from "../verdict.js";
 import { UNSETTLED, wantsInput } from "./input.js";
 import { asEvidence, linesOf, statementsOf } from "./lines.js";
 import { missingModuleCause } from "./modules.js";
+import { lastRemark } from "./printed.js";
 import { CAUGHT, EXCEPTION, FAILED_TITLE, FINDINGS, MISTAKE, SUMMARIES } from "./product.js";
 import { surroundingCause } from "./surroundings.js";
 
@@ -55,4 +56,9 @@ export function diagnose(output: string): Diagnosis {
       evidence: lines.at(-1)?.trim(),
     }
   );
+}
+
+/** What a command said last tells where it hung; an earlier error would only mislead. */
+export function diagnoseHang(output: string): Diagnosis {
+  return diagnose(lastRemark(linesOf(output)).join("\n"));
 }

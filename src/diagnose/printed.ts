@@ -53,5 +53,7 @@ export function* printedErrors(lines: string[]): Generator<Printed> {
 /** The last thing that a program said, with its stack if it has one. */
 export function lastRemark(lines: string[]): string[] {
   const start = lines.findLastIndex((line) => !CONTINUATION.test(line));
-  return lines.slice(Math.max(0, start));
+  return STACK_FRAME.test(lines[start + 1] ?? "")
+    ? lines.slice(Math.max(0, start))
+    : lines.slice(-1);
 }

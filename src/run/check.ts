@@ -127,9 +127,7 @@ async function explain(
   { status }: Judgement,
   output: string,
 ): Promise<Pick<CheckResult, "cause" | "evidence">> {
-  const { diagnose } = await import("../diagnose/cause.js");
-  // What a check printed last tells where it hung; an earlier error would only mislead.
-  const telling = status === "timeout" ? (output.trimEnd().split("\n").at(-1) ?? "") : output;
-  const { cause, evidence } = diagnose(telling);
+  const { diagnose, diagnoseHang } = await import("../diagnose/cause.js");
+  const { cause, evidence } = (status === "timeout" ? diagnoseHang : diagnose)(output);
   return { cause: status === "error" ? "dependency" : cause, ...(evidence && { evidence }) };
 }

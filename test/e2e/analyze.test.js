@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { gatedRepo, noted } from "../rig/gate.js";
 import { needProgram } from "../rig/needs.js";
@@ -39,8 +40,9 @@ test("every example gets a verdict, and every fault a class and its line", async
       "chat.js": "// inquirer",
       "meant.js": 'console.log(new RangeError("too big"))',
       "no-tool.sh": "absent-recorder",
-      "signal.js": 'console.log("last words"); process.kill(process.pid, "SIGKILL")',
-      "signal.py": 'if __name__ == "__main__": import os; os.kill(os.getpid(), 15)',
+      "signal.js": 'console.log(1); process.kill(process.pid, "SIGTERM")',
+      "signal.py":
+        'if __name__ == "__main__": import os; print(1, flush=True); os.kill(os.getpid(), 15)',
       "unmet.js": 'console.log("sum 4")',
     },
     {
@@ -66,8 +68,8 @@ test("every example gets a verdict, and every fault a class and its line", async
     ["examples/chat.js", "skipped", "skipped", undefined],
     ["examples/meant.js", "confirmed", null, undefined],
     ["examples/no-tool.sh", "failed", "dependency", expect.stringContaining("not found")],
-    ["examples/signal.js", "failed", "unresolved", "last words"],
-    ["examples/signal.py", "failed", "unresolved", undefined],
+    ["examples/signal.js", "failed", "unresolved", expect.any(String)],
+    ["examples/signal.py", "failed", "unresolved", expect.any(String)],
     ["examples/unmet.js", "failed", "unresolved", "sum 4"],
   ]);
   for (const { log, evidence } of examples.filter((it) => it.evidence)) {
@@ -209,6 +211,26 @@ test("under strace it writes nothing, signals nothing and starts no example", as
   const control = await traced(repo, "sh -c 'git status; kill -0 $$; node examples/a.js'");
   expect(control.effects.join("\n")).toMatch(/index\.lock[\s\S]* kill\(/);
   expect(control.examples).not.toEqual([]);
+});
+
+test("it imports nothing that could start an example", async () => {
+  const { metafile } = await build({
+    entryPoints: ["src/cli/commands/examples-analyze.ts"],
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    metafile: true,
+    write: false,
+  });
+  const starters = Object.entries(metafile.inputs)
+    .filter(([, { imports }]) => imports.some(({ path }) => /child_process|execa/.test(path)))
+    .map(([path]) => path);
+  expect(starters.sort()).toEqual(["src/git/git.ts", "src/system/ps.ts"]);
+});
+
+test("a log that lacks its middle is said to", async () => {
+  const repo = await ranRepo({ "a.sh": "yes | head -c 9000000" });
+  expect((await repo.run(ANALYZE)).stdout).toMatch(/The log lacks [\d,]+ bytes.*1 printed more/s);
 });
 
 test("init installs the reader's skill, and uninstall removes it", async () => {

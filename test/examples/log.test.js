@@ -73,3 +73,8 @@ test("a hang is classed by the last thing said, and an empty log by nothing", ()
     expect(read(logOf(""))).toEqual({ cause: "unresolved", evidence: null });
   }
 });
+
+test("a program that ends in its help is shown by the usage line", () => {
+  const log = logOf("Usage: pm [command]\n\nCommands:\n  help\n");
+  expect(failureIn(log).evidence).toEqual({ line: 1, text: "Usage: pm [command]" });
+});

@@ -2,8 +2,8 @@
 // signal or writes a file.
 import { EXIT } from "../../errors.js";
 import { withOwnCommand } from "../../invocation.js";
-import { quote } from "../../shell/quote.js";
 import type { ExampleResult } from "../record.js";
+import { examplesCommand } from "../request.js";
 import { openSite, type Site, type Whereabouts } from "../site.js";
 import { type ExamplesRun, lastRun } from "../state.js";
 import { judgeFor } from "./judge.js";
@@ -19,16 +19,11 @@ function countsOf(examples: JudgedExample[]): Analysis["counts"] {
 }
 
 /** A whole run with the last one's choices, or a wait for the one that is going. */
-function nextCommand({ cwd, config }: Whereabouts, run: ExamplesRun | undefined): string {
+function nextCommand(where: Whereabouts, run: ExamplesRun | undefined): string {
+  if (run?.state === "running") return examplesCommand(where, "logs", "--follow");
   const { include = [], auto = false } = run?.flags ?? {};
-  const option = (name: string, value: string | undefined): string[] =>
-    value ? [`--${name}${value.startsWith("-") ? "=" : " "}${quote(value)}`] : [];
-  const words =
-    run?.state === "running"
-      ? ["logs --follow"]
-      : [...option("include", include.join(",")), ...(auto ? ["--auto"] : [])];
-  const place = [...option("cwd", cwd), ...option("config", config)];
-  return [withOwnCommand("npx verify examples"), ...words, ...place].join(" ");
+  const tags = include.length > 0 ? ["--include", include.join(",")] : [];
+  return examplesCommand(where, ...tags, ...(auto ? ["--auto"] : []));
 }
 
 function judgeAll(site: Site, run: ExamplesRun): JudgedExample[] | Refusal {
@@ -54,7 +49,9 @@ function conclusion(examples: JudgedExample[]): Pick<Analysis, "outcome" | "exit
     return { outcome: "failed", exitCode: 1, reason };
   }
   const open = unconfirmed > 0 ? ` ${unconfirmed} unconfirmed: compare source and log.` : "";
-  const reason = ran > 0 ? `No fault in the ${ran} that ran.${open}` : "No example ran.";
+  const cut = examples.filter(({ cutBytes }) => cutBytes > 0).length;
+  const unseen = cut > 0 ? ` ${cut} printed more than a log keeps.` : "";
+  const reason = ran > 0 ? `No fault in the ${ran} that ran.${open}${unseen}` : "No example ran.";
   return { outcome: "passed", exitCode: 0, reason };
 }
 
@@ -65,6 +62,6 @@ export async function analyze(where: Whereabouts): Promise<Analysis> {
   const examples = Array.isArray(found) ? found : [];
   const rest = { run: run?.run ?? null, dir: site.dir, counts: countsOf(examples), examples };
   if (Array.isArray(found)) return { schema: 1, ...conclusion(found), state: "fresh", ...rest };
-  const next = nextCommand(where, run);
+  const next = withOwnCommand(nextCommand(where, run));
   return { schema: 1, outcome: "stale", exitCode: EXIT.tryAgain, ...found, next, ...rest };
 }

@@ -8,6 +8,8 @@ import { isMeant } from "./intent.js";
 import { type Numbered, numbered, type Passage, passagesOf } from "./passages.js";
 import type { Evidence } from "./types.js";
 
+const HELP_LINES = 60;
+
 export interface Finding {
   cause: Cause;
   /** Null for an empty log. */
@@ -64,7 +66,10 @@ export function swallowedError(path: string, meant: string[] = []): Finding | un
 /** Why an example failed. The end of its log tells, or else the first error in all of it. */
 export function failureIn(path: string): Finding {
   const tail = tailOf(path);
-  const finding = classify(tail, 0, tail.lines.length, tail.lines.length - 1);
+  const end = tail.lines.length;
+  // The last line of a help text tells less than its first.
+  const usage = tail.lines.findLastIndex((line) => /^\s*usage: /i.test(line));
+  const finding = classify(tail, 0, end, usage >= 0 && end - usage < HELP_LINES ? usage : end - 1);
   return finding.cause === "unresolved" ? (swallowedError(path) ?? finding) : finding;
 }
 

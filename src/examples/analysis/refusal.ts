@@ -5,7 +5,7 @@ import { takeSnapshot } from "../../git/snapshot.js";
 import { someOf } from "../../listing.js";
 import { attempt } from "../../store/store.js";
 import { discover } from "../discover.js";
-import { changedSince, rulesDigest } from "../freshness.js";
+import { changedSince, editedDuring, rulesDigest } from "../freshness.js";
 import { type ExampleResult, listRecords } from "../record.js";
 import type { Site } from "../site.js";
 import type { ExamplesRun, RunState } from "../state.js";
@@ -51,8 +51,8 @@ async function whatChanged(site: Site, run: ExamplesRun): Promise<string | undef
   if (!changed) return "git no longer has the commit that it started on";
   if (changed.length > 0) {
     const paths = changed.map(({ path }) => posix.relative(`/${site.folder}`, `/${path}`));
-    const byRun = run.end?.content && (await changedSince(site, run, run.end.content))?.length;
-    return byRun
+    const byRun = await editedDuring(site, run.content, run.end?.content ?? run.content);
+    return byRun.length > 0
       ? `${someOf(paths)} changed, some of it during the run. Let git ignore what examples write`
       : `${someOf(paths)} changed`;
   }
