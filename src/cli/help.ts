@@ -16,6 +16,19 @@ Commands
   verify policy             Print allow, ask or deny for --path P or --command C
   verify approve PATH...    Let an agent change paths that policy marks ask
   verify examples analyze   Judge the last run of the examples; runs and writes nothing
+  verify examples           Find, tag and run the example programs; exit 1 if any failed
+  verify examples status    Say how far the last run of the examples has come
+  verify examples logs      Show its main log, or with EXAMPLE that one's output; --follow
+  verify examples stop      End the run that is going
+
+Flags of verify examples
+  --include TAGS            Also run those tagged interactive, server, audio or external
+  --filter GLOB             Run just these examples (a partial run)
+  --rerun                   Run just the last run's failures (a partial run)
+  --jobs N                  Run N at a time; default 4
+  --auto                    Set the config's examples.autoEnv
+  --background              Go on without the terminal
+  --dry-run                 Show tags, commands and reasons; run and write nothing
 
 Flags
   --all                     Every check is due, whatever changed

@@ -93,7 +93,10 @@ const runner = v.pipe(v.string(), v.regex(/\{(file|module)\}/, "needs {file} or 
 
 const examples = v.strictObject({
   paths: described(globs, "Where the examples are. Default: examples/**."),
-  runners: described(v.record(text, runner), "Extension to command, with {file} or {module}."),
+  runners: described(
+    v.record(text, runner),
+    "Extension or glob to command, with {file} or {module}.",
+  ),
   skip: described(v.record(text, text), "Glob to the reason for not running those examples."),
   tags: described(v.record(name, tag), "Tag to its rules, which replace the built-in ones."),
   autoEnv: described(variables, "Environment variables that are set only under --auto."),

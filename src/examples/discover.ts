@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import type { ExamplesConfig } from "../config/schema.js";
 import { openFiles } from "../git/files.js";
-import { globMatcher } from "../glob.js";
+import { globMatcher, type Matcher } from "../glob.js";
 import { attempt } from "../store/store.js";
 import { importsOf } from "./imports.js";
 import type { Site } from "./site.js";
@@ -38,44 +38,56 @@ const PYTHON_GUARD =
 const OTHER_GUARD =
   /require\.main\s*===?\s*module|import\.meta\.main\b|process\.argv\[1\]|BASH_SOURCE\S* +==? +\S*\$\{?0|__FILE__\s*==/;
 
+const A_TEST = "a test";
 const BY_NAME: [RegExp, string][] = [
   [/\.d\.[cm]?ts$/, "type declarations"],
   [/(^|\/)__init__\.py$/, "a package's own module"],
-  [
-    /(^|\/)(tests?|__tests__)\/|\.(test|spec)\.\w+$|(^|\/)test_[^/]*\.py$|_test\.(py|go)$/,
-    "a test",
-  ],
+  [/(^|\/)(tests?|__tests__)\/|\.(test|spec)\.\w+$|(^|\/)test_[^/]*\.py$|_test\.(py|go)$/, A_TEST],
   [
     /\.(config|conf)\.[cm]?[jt]s$|(^|\/)(\.[^/]*rc\.\w+|(setup|conftest|noxfile)\.py|gulpfile\.\w+|gradlew|mvnw)$/,
     "a tool's own file",
   ],
 ];
 
+/** A path as it is spelt stands for itself, whatever a glob would make of its brackets. */
+export function pathMatcher(globs: readonly string[]): Matcher {
+  const matches = globMatcher(globs);
+  return (path) => globs.includes(path) || matches(path);
+}
+
 export function exampleGlobs({ paths }: ExamplesConfig): string[] {
   return paths ?? ["examples/**"];
 }
 
-/** The config's command for a file. Its key may lack the dot, and the longest one wins. */
+/**
+ * The config's command for a file. A key with a slash is a glob, and comes before the extensions,
+ * which may lack the dot. Among the same kind the longest key wins.
+ */
 export function runnerFor({ runners = {} }: ExamplesConfig, path: string): string | undefined {
-  const [key] = Object.keys(runners)
-    .filter((extension) => path.endsWith(extension.replace(/^\*?\.?/, ".")))
-    .sort((a, b) => b.length - a.length);
+  const keys = Object.keys(runners).sort((a, b) => b.length - a.length);
+  const key =
+    keys.find((glob) => glob.includes("/") && pathMatcher([glob])(path)) ??
+    keys.find((extension) => path.endsWith(extension.replace(/^\*?\.?/, ".")));
   return key === undefined ? undefined : runners[key];
 }
 
 export async function discover({ repo, folder, dir, rules }: Site): Promise<Discovery> {
   const globs = exampleGlobs(rules);
-  const inScope = globMatcher(globs);
+  const inScope = pathMatcher(globs);
   const listed = await openFiles(repo.root, undefined, folder).list();
   const known = new Set(listed.filter((path) => inScope(path) && !INSTALLED.test(path)).sort());
   const bases = globs.map((glob) => posix.join(picomatch.scan(glob).base, "/"));
+  // A glob says how examples are run, and makes none of a README that it matches.
+  const extensions = Object.fromEntries(
+    Object.entries(rules.runners ?? {}).filter(([key]) => !key.includes("/")),
+  );
   const tagsOf = tagger(rules);
   const buffer = Buffer.allocUnsafe(SOURCE_BYTES);
   const importers = new Map<string, string>();
   const programs: { example: Example; reason: string | undefined; sure: boolean }[] = [];
 
   for (const path of known) {
-    const runnable = PROGRAM.test(path) || runnerFor(rules, path) !== undefined;
+    const runnable = PROGRAM.test(path) || runnerFor({ runners: extensions }, path) !== undefined;
     const bare = posix.extname(path) === "";
     if (!(runnable || bare || IMPORTER.test(path))) continue;
     const source = readSource(join(dir, path), buffer);
@@ -83,7 +95,7 @@ export async function discover({ repo, folder, dir, rules }: Site): Promise<Disc
     const shebang = /^#![ \t]*(\S.*)/.exec(source)?.[1]?.trim();
     // A folder that the config's glob spells out, such as test/examples, says nothing of a file.
     const below = path.slice(bases.find((base) => path.startsWith(base))?.length);
-    const byName = BY_NAME.find(([pattern]) => pattern.test(below))?.[1];
+    const byName = reasonByName(below, source);
     for (const imported of byName ? [] : importsOf(path, source, known)) {
       if (!importers.has(imported)) importers.set(imported, path);
     }
@@ -106,6 +118,13 @@ export async function discover({ repo, folder, dir, rules }: Site): Promise<Disc
     else found.examples.push(example);
   }
   return found;
+}
+
+function reasonByName(path: string, source: string): string | undefined {
+  const reason = BY_NAME.find(([pattern]) => pattern.test(path))?.[1];
+  // A smoke_test.py that runs by itself, with no test runner, is an entry point like any other.
+  const standsAlone = PYTHON_GUARD.test(source) && !/\b(unittest|pytest)\b/.test(source);
+  return reason === A_TEST && standsAlone ? undefined : reason;
 }
 
 function asHelper(path: string, importers: ReadonlyMap<string, string>): string | undefined {

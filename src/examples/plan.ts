@@ -4,12 +4,12 @@ import type { ExamplesConfig } from "../config/schema.js";
 import { GateError } from "../errors.js";
 import type { Content } from "../git/content.js";
 import { takeSnapshot } from "../git/snapshot.js";
-import { globMatcher, type Matcher } from "../glob.js";
+import { globMatcher } from "../glob.js";
 import { someOf } from "../listing.js";
 import { commandEnvironment } from "../run/environment.js";
 import { suggest } from "../suggest.js";
 import { commander } from "./command.js";
-import { type Discovery, discover, type Example, exampleGlobs } from "./discover.js";
+import { type Discovery, discover, type Example, exampleGlobs, pathMatcher } from "./discover.js";
 import type { ExampleResult, RunFlags } from "./record.js";
 import { examplesCommand, type Request } from "./request.js";
 import { readEarlier, runToRepeat } from "./rerun.js";
@@ -30,12 +30,6 @@ export interface ExamplesPlan {
   warnings: string[];
   /** The run whose failures `--rerun` takes. */
   last: ExamplesRun | undefined;
-}
-
-/** A path as it is spelt stands for itself, whatever a glob would make of its brackets. */
-export function pathMatcher(globs: readonly string[]): Matcher {
-  const matches = globMatcher(globs);
-  return (path) => globs.includes(path) || matches(path);
 }
 
 /** `known` is the `last` of a plan that is made again, when the newest record is the run's own. */
