@@ -15,11 +15,11 @@ Commands
   verify hook agent         What agent clients call, for every event (--client NAME)
   verify policy             Print allow, ask or deny for --path P or --command C
   verify approve PATH...    Let an agent change paths that policy marks ask
-  verify examples analyze   Judge the last run of the examples; runs and writes nothing
   verify examples           Find, tag and run the example programs; exit 1 if any failed
   verify examples status    Say how far the last run of the examples has come
   verify examples logs      Show its main log, or with EXAMPLE that one's output; --follow
   verify examples stop      End the run that is going
+  verify examples analyze   Judge the last run of the examples; runs and writes nothing
 
 Flags of verify examples
   --include TAGS            Also run those tagged interactive, server, audio or external
