@@ -28,8 +28,14 @@ export function resultLine({ path, status, reason = "", exitCode, log }: Example
   return `${status.toUpperCase()} ${asWord(path)} ${facts}`;
 }
 
+type Selection = Pick<ExamplesRecord, "examples" | "selected">;
+
+export function isPartial({ selected, examples }: Selection): boolean {
+  return selected.length < examples.length;
+}
+
 /** The examples that a run answers for. */
-export function ownResults(run: Pick<ExamplesRecord, "examples" | "selected">): ExampleResult[] {
+export function ownResults(run: Selection): ExampleResult[] {
   const selected = new Set(run.selected);
   return run.examples.filter(({ path }) => selected.has(path));
 }

@@ -2,7 +2,7 @@
 import { type Conclusion, concludeStop } from "../conclude.js";
 import { EXIT } from "../errors.js";
 import type { Contender } from "../verdict.js";
-import { ownResults, type Summary, summaryOf } from "./lines.js";
+import { isPartial, ownResults, type Summary, summaryOf } from "./lines.js";
 import type { ExamplesPlan } from "./plan.js";
 import type { ExampleResult } from "./record.js";
 import { examplesCommand, type Request } from "./request.js";
@@ -25,20 +25,20 @@ export interface ExamplesReport extends Omit<Conclusion, "outcome"> {
 /** How a run can end before its examples have. */
 export type Cut = { kind: "deferred" } | { kind: "stopped" } | { kind: "signal"; signal: string };
 
-export function isPartial({
-  selected,
-  examples,
-}: Pick<ExamplesPlan, "selected" | "examples">): boolean {
-  return selected.length < examples.length;
-}
-
-export function concludeExamples(plan: ExamplesPlan, request: Request, cut?: Cut): Conclusion {
+export function concludeExamples(
+  plan: ExamplesPlan,
+  request: Request,
+  recorded: boolean,
+  cut?: Cut,
+): Conclusion {
   const { auto, include, filter, rerun } = plan.flags;
   const command = (...words: string[]): string =>
     examplesCommand(request, ...words, ...(auto ? ["--auto"] : []));
   const included = include.length > 0 ? ["--include", include.join(",")] : [];
+  const chosen = [...filter.map((glob) => `--filter=${glob}`), ...(rerun ? ["--rerun"] : [])];
+  // Without a record, --rerun cannot know what is left.
+  const retry = recorded ? command("--rerun") : command(...included, ...chosen);
   if (cut?.kind === "deferred") {
-    const chosen = [...filter.map((glob) => `--filter=${glob}`), ...(rerun ? ["--rerun"] : [])];
     const reason = "The machine is busy with other heavy work, so no example was run.";
     const next = command(...included, ...chosen, "--if-busy", "wait");
     return { outcome: "deferred", exitCode: EXIT.tryAgain, reason, next };
@@ -49,7 +49,7 @@ export function concludeExamples(plan: ExamplesPlan, request: Request, cut?: Cut
     const signal = cut.kind === "signal" ? cut.signal : "SIGTERM";
     const how = cut.kind === "signal" ? `Interrupted by ${signal}` : "Stopped";
     const reason = `${how} after ${executed} of ${own.length - skipped} examples.`;
-    return { ...concludeStop({ kind: "signal", signal }, []), reason, next: command("--rerun") };
+    return { ...concludeStop({ kind: "signal", signal }, []), reason, next: retry };
   }
   const partial = isPartial(plan);
   const part = partial
@@ -58,12 +58,13 @@ export function concludeExamples(plan: ExamplesPlan, request: Request, cut?: Cut
   const total = `${executed} ${executed === 1 ? "example" : "examples"}`;
   if (failed > 0) {
     const reason = `${failed} of ${total} failed.${part}`;
-    return { outcome: "failed", exitCode: 1, reason, next: command("--rerun") };
+    return { outcome: "failed", exitCode: 1, reason, next: retry };
   }
   const whole = partial && { next: command(...included) };
   if (executed > 0) {
     return { outcome: "passed", exitCode: 0, reason: `${total} passed.${part}`, ...whole };
   }
-  const why = skipped > 0 ? "every one was skipped" : "the last run left no failure to run again";
+  const wanted = filter.length > 0 ? "that --filter matches" : "to run again";
+  const why = skipped > 0 ? "every one was skipped" : `the last run left no failure ${wanted}`;
   return { outcome: "skipped", exitCode: 0, reason: `No example ran: ${why}.${part}`, ...whole };
 }

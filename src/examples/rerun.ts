@@ -2,7 +2,7 @@
 import { GateError } from "../errors.js";
 import type { Content } from "../git/content.js";
 import { changedSince, rulesDigest } from "./freshness.js";
-import type { ExampleResult } from "./record.js";
+import { EXAMPLE_RUNS, type ExampleResult } from "./record.js";
 import { examplesCommand, noRun, type Request } from "./request.js";
 import type { Site } from "./site.js";
 import { type ExamplesRun, lastRun } from "./state.js";
@@ -17,8 +17,13 @@ export interface Earlier {
 }
 
 export async function runToRepeat(site: Site, request: Request): Promise<ExamplesRun> {
-  const last = await lastRun(site.store);
+  const { store } = site;
+  const last = await lastRun(store);
   if (!last) throw noRun(request);
+  if (!(store.isWritable(".") && store.isWritable(EXAMPLE_RUNS))) {
+    const message = `The last failures are not known: ${store.path()} cannot be written, so a later run may have left no record.`;
+    throw new GateError("unavailable", message, examplesCommand(request));
+  }
   if (last.state === "running") {
     const message = "The last run of the examples is still going, so its failures are not known.";
     throw new GateError("tryAgain", message, examplesCommand(request, "logs", "--follow"));

@@ -14,9 +14,9 @@ import { Session } from "../session.js";
 import { lightBeacon } from "./beacon.js";
 import { editedDuring } from "./freshness.js";
 import { Ledger } from "./ledger.js";
-import { ownResults, resultLine, summaryLine, summaryOf } from "./lines.js";
+import { isPartial, ownResults, resultLine, summaryLine, summaryOf } from "./lines.js";
 import { runExample } from "./one.js";
-import { type Cut, concludeExamples, type ExamplesReport, isPartial } from "./outcome.js";
+import { type Cut, concludeExamples, type ExamplesReport } from "./outcome.js";
 import { type ExamplesPlan, planExamples } from "./plan.js";
 import { pruneRuns } from "./prune.js";
 import { type ExampleResult, logOf, mainLogOf } from "./record.js";
@@ -70,7 +70,7 @@ export class ExamplesRunner {
     // With nothing to run again, the last run stays the last.
     if (this.#plan.selected.length === 0) {
       this.#emit({ kind: "line", text: summaryLine(summaryOf([])), status: "summary" });
-      return this.#report(concludeExamples(this.#plan, this.#request));
+      return this.#report(concludeExamples(this.#plan, this.#request, false));
     }
     const supervisor = new Supervisor(WAITING, this.#site.config.spare);
     const putOut = await lightBeacon(this.#site.store, this.#ledger.run, () => {
@@ -79,7 +79,7 @@ export class ExamplesRunner {
     });
     try {
       const cut = await this.#work(supervisor);
-      return this.#report(concludeExamples(this.#plan, this.#request, cut));
+      return this.#report(concludeExamples(this.#plan, this.#request, this.#ledger.kept, cut));
     } finally {
       await supervisor.close();
       await putOut();
@@ -97,7 +97,7 @@ export class ExamplesRunner {
     supervisor.announceRun();
     if (turn === "waited") this.#plan = await planExamples(site, this.#request, this.#plan.last);
     this.#begin();
-    await pruneRuns(site.store, this.#ledger.run);
+    if (this.#ledger.kept) await pruneRuns(site.store, this.#ledger.run);
     for (const it of ownResults(this.#plan)) if (it.status === "skipped") this.#line(it);
     await this.#runAll(supervisor);
     return this.#end();

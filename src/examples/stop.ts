@@ -4,6 +4,8 @@ import type { Store } from "../store/store.js";
 import { processTable, send } from "../system/index.js";
 import { identity } from "../system/process.js";
 import { listRecords } from "./record.js";
+import { examplesCommand } from "./request.js";
+import type { Whereabouts } from "./site.js";
 import { beaconIn, STOP_SIGNAL } from "./state.js";
 
 const PATIENCE_MS = 30_000;
@@ -13,7 +15,7 @@ const POLL_MS = 50;
  * Stops every run of this store that is going, and resolves to their names when they are gone.
  * It asks through the beacon, which it knows by its command line: no pid is ever read from a file.
  */
-export async function stopRuns(store: Store): Promise<string[]> {
+export async function stopRuns(store: Store, where: Whereabouts): Promise<string[]> {
   const runs = listRecords(store);
   const table = await processTable();
   if (!table) {
@@ -35,7 +37,7 @@ export async function stopRuns(store: Store): Promise<string[]> {
     if (!left) return live.map(({ run }) => run);
     if (performance.now() > deadline) {
       const message = `The run of the examples (pid ${left.pid}) was asked to stop, and is still there.`;
-      throw new GateError("tryAgain", message, "npx verify examples status");
+      throw new GateError("tryAgain", message, examplesCommand(where, "status"));
     }
   }
 }

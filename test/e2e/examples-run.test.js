@@ -1,9 +1,10 @@
-import { readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { background, survivors, uniqueNap, WORKER } from "../rig/endings.js";
 import { byExample, examplesRepo } from "../rig/examples.js";
 import { puppet } from "../rig/puppet.js";
 
+const oldRun = (day) => `200001${day}T000000000Z-abcdef`;
 const note = (name, rest = "") => `echo ${name} >> "$RAN"; ${rest}`;
 
 test("standard output and the main log get the same lines, and a failure is exit 1", async () => {
@@ -176,16 +177,46 @@ test("--filter makes a partial run, and an edit during a run is named", async ()
 
 test("old runs are pruned, and a store that cannot be written fails nothing", async () => {
   const repo = examplesRepo({ "a.sh": "true" });
-  for (let n = 10; n < 30; n++) repo.write({ [`.verify/examples/2000${n}/record`]: "" });
+  for (let n = 10; n < 30; n++) repo.write({ [`.verify/examples/${oldRun(n)}/record`]: "" });
   const { run } = await repo.json(["examples"]);
   const kept = readdirSync(repo.path(".verify/examples")).sort();
-  expect([kept.length, kept[0], kept.at(-1)]).toEqual([10, "200021", run]);
+  expect([kept.length, kept[0], kept.at(-1)]).toEqual([10, oldRun(21), run]);
 
   repo.write({ ".verify": null }).write({ ".verify": "a file" });
   const { code, stdout, stderr } = await repo.run(["examples"]);
   expect([code, stdout.split("\n")[0]]).toEqual([0, "PASSED examples/a.sh exit=0 log=-"]);
   expect(stderr).toContain("cannot be written");
   expect(await repo.json(["examples", "--background"])).toMatchObject({ code: 69 });
+});
+
+test.for([
+  [".verify", "."],
+  [".verify/examples", "../examples"],
+])("pruning spares the user's files when %s is a link", async ([link, target]) => {
+  const names = Array.from({ length: 12 }, (_, n) => `0${n}.txt`);
+  const repo = examplesRepo({ "a.sh": "true", ...Object.fromEntries(names.map((it) => [it, ""])) });
+  mkdirSync(repo.path(link, ".."), { recursive: true });
+  symlinkSync(target, repo.path(link));
+  expect((await repo.json(["examples"])).code).toBe(0);
+  expect(readdirSync(repo.path("examples"))).toEqual(expect.arrayContaining(names));
+});
+
+test("--rerun does not pass on an older record when a failure could not be recorded", async () => {
+  const repo = examplesRepo({ "a.sh": 'test -n "$OK"' });
+  await repo.json(["examples"], { env: { OK: "1" } });
+  // Unlike a permission, a link keeps root from writing too.
+  renameSync(repo.path(".verify"), `${repo.outside}/store`);
+  symlinkSync(`${repo.outside}/store`, repo.path(".verify"));
+  const failed = await repo.json(["examples", "--filter", "a.sh"]);
+  expect(failed).toMatchObject({ code: 1, run: null, next: expect.stringContaining("--filter") });
+  expect(await repo.json(["examples", "--rerun"])).toMatchObject({ code: 69 });
+});
+
+test("--rerun with a filter that misses the failures does not deny them", async () => {
+  const repo = examplesRepo({ "a.sh": "true", "b.sh": "false" });
+  await repo.json(["examples"]);
+  const { reason } = await repo.json(["examples", "--rerun", "--filter", "a.sh"]);
+  expect(reason).toContain("no failure that --filter matches");
 });
 
 test("as a step it decides the gate, and may not go to the background", async () => {

@@ -1,8 +1,8 @@
 import { concludeError } from "../../conclude.js";
 import { GateError } from "../../errors.js";
 import { startDetached, takeCaller } from "../../examples/background.js";
-import { ownResults } from "../../examples/lines.js";
-import { type ExamplesReport, isPartial } from "../../examples/outcome.js";
+import { isPartial, ownResults } from "../../examples/lines.js";
+import type { ExamplesReport } from "../../examples/outcome.js";
 import { type ExamplesPlan, planExamples } from "../../examples/plan.js";
 import type { Request } from "../../examples/request.js";
 import { type ExamplesEvent, ExamplesRunner, INSIDE } from "../../examples/run.js";

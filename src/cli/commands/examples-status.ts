@@ -1,4 +1,4 @@
-import { ownResults, summaryLine, summaryOf } from "../../examples/lines.js";
+import { isPartial, ownResults, summaryLine, summaryOf } from "../../examples/lines.js";
 import { mainLogOf } from "../../examples/record.js";
 import { openSite } from "../../examples/site.js";
 import { currentRun, type RunState } from "../../examples/state.js";
@@ -22,11 +22,11 @@ export async function run(args: string[]): Promise<number> {
     else process.stdout.write("none: no run of the examples is on record.\n");
     return 0;
   }
-  const { run, state, startedAt, flags, examples, selected } = last;
+  const { run, state, startedAt, flags, examples } = last;
   const own = ownResults(last);
   const [summary, mainLog] = [summaryOf(own), mainLogOf(run)];
   const pending = own.filter(({ status }) => status === "pending").length;
-  const partial = selected.length < examples.length;
+  const partial = isPartial(last);
   if (values.json) {
     const times = { startedAt, endedAt: last.end?.endedAt ?? null };
     const facts = { partial, flags, mainLog, summary, pending, examples };

@@ -5,7 +5,7 @@ import { printJson } from "../output.js";
 
 export async function run(args: string[]): Promise<number> {
   const { values } = parseFlags(args, COMMON_FLAGS);
-  const stopped = await stopRuns((await openSite(values)).store);
+  const stopped = await stopRuns((await openSite(values)).store, values);
   const text = stopped[0]
     ? `Stopped run ${stopped.join(", ")}.`
     : "No run of the examples is going.";
