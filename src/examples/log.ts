@@ -2,16 +2,22 @@ import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, type Store } from "../store/store.js";
 import { Tail } from "../tail.js";
+import type { ExampleResult } from "./record.js";
+import { Sieve } from "./sieve.js";
 
 const HEAD_BYTES = 2 ** 20;
+const EDGE_BYTES = 1024;
 
-/** An example's log: the start of its output as it comes, and after that only the end. */
+/** An example's log: the start of its output as it comes, and after that only errors and the end. */
 export class CappedLog {
   readonly #path: string;
   readonly #fd: number | undefined;
   #whole: boolean;
   #room = HEAD_BYTES;
   #tail: Tail | undefined;
+  readonly #sieve = new Sieve();
+  /** The end of the head, where a line that the cut splits begins. */
+  #edge = Buffer.alloc(0);
 
   /** `path` is from the config's folder. */
   constructor(store: Store, path: string) {
@@ -24,18 +30,33 @@ export class CappedLog {
     const head = chunk.subarray(0, this.#room);
     this.#room -= head.length;
     if (head.length > 0) this.#write(head);
+    if (head.length > 0)
+      this.#edge = Buffer.concat([this.#edge, head.subarray(-EDGE_BYTES)]).subarray(-EDGE_BYTES);
     if (head.length === chunk.length) return;
+    if (!this.#tail) this.#sieve.add(this.#edge.subarray(this.#edge.lastIndexOf("\n") + 1));
+    this.#sieve.add(chunk.subarray(head.length));
     this.#tail ??= new Tail();
     this.#tail.push(chunk.subarray(head.length));
   }
 
   /** There is no `log` if it could not be written. */
-  close(): { log?: string; cutBytes?: number } {
+  close(): Pick<ExampleResult, "log" | "cutBytes" | "cutSearched"> {
     const { kept, cutBytes = 0 } = this.#tail?.read() ?? {};
-    if (cutBytes > 0) this.#write(`\n[verify: ${cutBytes} bytes of output are left out here]\n`);
+    const cut = cutBytes > 0 && { cutBytes, cutSearched: this.#writeCut(cutBytes) };
     if (kept) this.#write(kept);
     attempt(() => closeSync(this.#fd as number));
-    return { ...(this.#whole && { log: this.#path }), ...(cutBytes > 0 && { cutBytes }) };
+    return { ...(this.#whole && { log: this.#path }), ...cut };
+  }
+
+  /** Returns whether all of the cut was searched for errors. */
+  #writeCut(bytes: number): boolean {
+    const { errors, whole } = this.#sieve.close();
+    this.#write(`\n[verify: ${bytes} bytes of output are left out here]\n`);
+    if (errors.length > 0) {
+      this.#write(`[verify: these lines came after the cut began]\n${errors.join("\n")}\n`);
+      this.#write("[verify: the end of the output follows]\n");
+    }
+    return whole;
   }
 
   #write(data: Buffer | string): void {

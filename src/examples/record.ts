@@ -48,6 +48,8 @@ const result = v.object({
   log: v.optional(v.pipe(v.string(), v.regex(LOG_PATH))),
   /** How much output is missing from the middle of the log. `expect` saw all of it. */
   cutBytes: v.optional(v.number()),
+  /** All of that output was searched, and the log has its errors. */
+  cutSearched: v.optional(v.boolean()),
   /** `unchecked`: it has an expectation, but did not exit with 0. */
   expect: v.optional(v.picklist(["none", "met", "unmet", "unchecked"])),
   /** The earlier run, on the same content, whose result this is. */

@@ -28,12 +28,13 @@ const CLASSES: Record<NonNullable<JudgedExample["cause"]>, string> = {
 const isFault = ({ verdict }: JudgedExample): boolean => TONES[verdict] === "bad";
 
 function exampleLines(example: JudgedExample, style: Style): string[] {
-  const { path, verdict, cause, reason, evidence, log, cutBytes } = example;
+  const { path, verdict, cause, reason, evidence, log, cutBytes, searched } = example;
   const detail = verdict === "skipped" ? ` reason=${reason}` : log === null ? "" : ` log=${log}`;
   const below = [
     isFault(example) && cause && `${CLASSES[cause]}: ${reason}`,
     evidence && `line ${evidence.line}: ${evidence.text}`,
-    cutBytes > 0 && `The log lacks ${count(cutBytes, "byte")} of output, which were not searched.`,
+    cutBytes > 0 &&
+      `The log lacks ${count(cutBytes, "byte")} of output, ${searched ? "apart from any errors in them" : "not all of which were searched"}.`,
   ];
   return [
     `${style[TONES[verdict]](verdict.toUpperCase())} ${visible(path + detail)}`,
@@ -44,6 +45,7 @@ function exampleLines(example: JudgedExample, style: Style): string[] {
 function analysisLines(analysis: Analysis, style: Style, quiet: boolean): string[] {
   const { outcome, examples, counts, dir, reason } = analysis;
   if (outcome === "stale") return problemLines(analysis, style);
+  const passed = counts.skipped === examples.length ? "warn" : "good";
   // Faults come last, where a terminal still shows them.
   const shown = VERDICTS.toReversed()
     .flatMap((wanted) => examples.filter(({ verdict }) => verdict === wanted))
@@ -52,7 +54,7 @@ function analysisLines(analysis: Analysis, style: Style, quiet: boolean): string
     ...(dir === process.cwd() ? [] : [`# paths are from ${visible(dir)}`]),
     ...shown.flatMap((example) => exampleLines(example, style)),
     `# summary ${VERDICTS.map((verdict) => `${verdict}=${counts[verdict]}`).join(" ")}`,
-    `${style[outcome === "passed" ? "good" : "bad"]("verify:")} ${reason}`,
+    `${style[outcome === "passed" ? passed : "bad"]("verify:")} ${reason}`,
   ];
 }
 

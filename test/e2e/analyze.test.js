@@ -228,9 +228,34 @@ test("it imports nothing that could start an example", async () => {
   expect(starters.sort()).toEqual(["src/git/git.ts", "src/system/ps.ts"]);
 });
 
-test("a log that lacks its middle is said to", async () => {
-  const repo = await ranRepo({ "a.sh": "yes | head -c 9000000" });
-  expect((await repo.run(ANALYZE)).stdout).toMatch(/The log lacks [\d,]+ bytes.*1 printed more/s);
+test("an error in the cut middle of a log is found, and an unfinished search confirms nothing", async () => {
+  const flood = "yes filler | head -n 200000";
+  const around = (middle) => `${flood}; ${middle}; ${flood}; echo done`;
+  const repo = await ranRepo(
+    {
+      "clean.sh": around("true"),
+      "edge.sh": `yes | head -c ${2 ** 20 - 6}; echo TypeError: split; ${flood}; echo done`,
+      "hidden.sh": around("echo RangeError: meant; echo TypeError: boom"),
+      "many.sh": around("seq -f 'RangeError: meant %g' 20000"),
+      "meant.sh": around("yes RangeError: meant | head -n 9000"),
+    },
+    { expect: { "examples/*": { output: "^done|RangeError: meant" } } },
+  );
+  const { code, examples } = await repo.json(ANALYZE);
+  expect([code, ...examples.map((it) => [it.verdict, it.evidence?.text, it.searched])]).toEqual([
+    1,
+    ["confirmed", undefined, true],
+    ["swallowed", "TypeError: split", true],
+    ["swallowed", "TypeError: boom", true],
+    ["unconfirmed", undefined, false],
+    ["confirmed", undefined, true],
+  ]);
+  expect((await repo.run(ANALYZE)).stdout).toMatch(/The log lacks [\d,]+ bytes.*not all of which/);
+});
+
+test("a run in which all were skipped says that nothing is known", async () => {
+  const repo = await ranRepo({ "chat.js": "// inquirer" });
+  expect((await repo.run(ANALYZE)).stdout).toContain("nothing is known about the 1 skipped");
 });
 
 test("init installs the reader's skill, and uninstall removes it", async () => {

@@ -49,9 +49,10 @@ function conclusion(examples: JudgedExample[]): Pick<Analysis, "outcome" | "exit
     return { outcome: "failed", exitCode: 1, reason };
   }
   const open = unconfirmed > 0 ? ` ${unconfirmed} unconfirmed: compare source and log.` : "";
-  const cut = examples.filter(({ cutBytes }) => cutBytes > 0).length;
-  const unseen = cut > 0 ? ` ${cut} printed more than a log keeps.` : "";
-  const reason = ran > 0 ? `No fault in the ${ran} that ran.${open}${unseen}` : "No example ran.";
+  const cut = examples.filter(({ searched }) => !searched).length;
+  const unseen = cut > 0 ? ` ${cut} printed more than could be searched.` : "";
+  const none = `No example ran: nothing is known about the ${skipped} skipped.`;
+  const reason = ran > 0 ? `No fault in the ${ran} that ran.${open}${unseen}` : none;
   return { outcome: "passed", exitCode: 0, reason };
 }
 

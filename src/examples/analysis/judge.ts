@@ -14,6 +14,10 @@ function failure({ ending }: ExampleResult, log: string | undefined): Finding {
   return ending?.kind === "unstarted" ? { ...finding, cause: "dependency" } : finding;
 }
 
+function wasSearched({ cutBytes, cutSearched }: ExampleResult): boolean {
+  return !cutBytes || cutSearched === true;
+}
+
 function judgement(result: ExampleResult, log: string | undefined, meant: string[]): Judgement {
   const { status, reason = status, expect } = result;
   if (status === "skipped") return { verdict: status, cause: status, reason, evidence: null };
@@ -21,6 +25,9 @@ function judgement(result: ExampleResult, log: string | undefined, meant: string
   const error = swallowedError(log, meant);
   if (error) return { verdict: "swallowed", reason: "exited with 0 after an error", ...error };
   const clean = { cause: null, evidence: null };
+  if (!wasSearched(result)) {
+    return { verdict: "unconfirmed", reason: "printed more than could be searched", ...clean };
+  }
   return expect === "met"
     ? { verdict: "confirmed", reason: "met its expectation", ...clean }
     : { verdict: "unconfirmed", reason: "exited with 0, and has no expectation", ...clean };
@@ -37,6 +44,6 @@ export function judgeFor({ dir, rules }: Site): (result: ExampleResult) => Judge
       .filter(({ glob, matches }) => glob === path || matches(path))
       .map(({ output }) => output);
     const judged = judgement(result, log ? join(dir, log) : undefined, meant);
-    return { path, ...judged, exitCode, log, cutBytes, tags };
+    return { path, ...judged, exitCode, log, cutBytes, searched: wasSearched(result), tags };
   };
 }

@@ -19,8 +19,10 @@ export interface JudgedExample {
   evidence: Evidence | null;
   exitCode: number | null;
   log: string | null;
-  /** How much output the log lacks in its middle, where no error could be looked for. */
+  /** How much output the log lacks in its middle. */
   cutBytes: number;
+  /** False if some of that output was not searched for errors. */
+  searched: boolean;
   tags: string[];
 }
 
