@@ -1,7 +1,7 @@
 // Writes a run's record and main log. A failure to write fails nothing.
-import { appendFileSync, copyFileSync } from "node:fs";
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, timeName } from "../store/store.js";
+import { attempt } from "../store/store.js";
 import { rulesDigest } from "./freshness.js";
 import type { ExamplesPlan } from "./plan.js";
 import {
@@ -10,6 +10,7 @@ import {
   LOGS,
   logOf,
   MAIN_LOG,
+  nextRunName,
   RECORD,
   RECORD_VERSION,
   type RecordLine,
@@ -18,13 +19,15 @@ import {
 import type { Site } from "./site.js";
 
 export class Ledger {
-  readonly run = timeName();
+  readonly run: string;
   readonly #site: Site;
-  readonly #folder = `${EXAMPLE_RUNS}/${this.run}`;
+  readonly #folder: string;
   #kept = false;
 
   constructor(site: Site) {
     this.#site = site;
+    this.run = nextRunName(site.store);
+    this.#folder = `${EXAMPLE_RUNS}/${this.run}`;
   }
 
   /** Whether the run is on record. */
@@ -68,6 +71,6 @@ export class Ledger {
   }
 
   #append(file: string, text: string): void {
-    attempt(() => appendFileSync(this.#site.store.path(this.#folder, file), text));
+    this.#site.store.append(`${this.#folder}/${file}`, text);
   }
 }

@@ -1,7 +1,7 @@
 // The record of a run of the examples, and its reader, which neither writes nor signals.
 // It is JSON lines: a start that lists every example, a result for each that ends, and an end.
 import * as v from "valibot";
-import { attempt, STORE_NAME, type Store } from "../store/store.js";
+import { attempt, STORE_NAME, type Store, timeName } from "../store/store.js";
 
 /** The store's folder of runs. Each run has a `RECORD`, a `MAIN_LOG` and a folder of `LOGS`. */
 export const EXAMPLE_RUNS = "examples";
@@ -101,10 +101,22 @@ export interface ExamplesRecord extends Omit<RunStart, "v" | "kind"> {
   end: RunEnd | undefined;
 }
 
+const RUN_NAME = /^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)(\d{3})Z-[0-9a-f]{6}$/;
+
+/** The oldest comes first. A copy that a user keeps under another name is no run. */
+export function runFolders(store: Store): string[] {
+  return store.list(EXAMPLE_RUNS).filter((name) => RUN_NAME.test(name));
+}
+
+/** It sorts last even if the clock was set back, or an old pass would hide a new failure. */
+export function nextRunName(store: Store): string {
+  const last = runFolders(store).at(-1)?.replace(RUN_NAME, "$1-$2-$3:$4:$5.$6Z");
+  return timeName(Math.max(Date.now(), Date.parse(last ?? "") + 1 || 0));
+}
+
 /** The newest comes first. */
 export function listRecords(store: Store): string[] {
-  return store
-    .list(EXAMPLE_RUNS)
+  return runFolders(store)
     .filter((run) => store.list(`${EXAMPLE_RUNS}/${run}`).includes(RECORD))
     .reverse();
 }

@@ -18,12 +18,12 @@ export interface Earlier {
 
 export async function runToRepeat(site: Site, request: Request): Promise<ExamplesRun> {
   const { store } = site;
-  const last = await lastRun(store);
-  if (!last) throw noRun(request);
   if (!(store.isWritable(".") && store.isWritable(EXAMPLE_RUNS))) {
     const message = `The last failures are not known: ${store.path()} cannot be written, so a later run may have left no record.`;
     throw new GateError("unavailable", message, examplesCommand(request));
   }
+  const last = await lastRun(store);
+  if (!last) throw noRun(request);
   if (last.state === "running") {
     const message = "The last run of the examples is still going, so its failures are not known.";
     throw new GateError("tryAgain", message, examplesCommand(request, "logs", "--follow"));

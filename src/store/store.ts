@@ -1,18 +1,24 @@
 import { randomBytes } from "node:crypto";
 import {
   accessSync,
+  closeSync,
   constants,
   lstatSync,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 
 export const STORE_NAME = ".verify";
+
+const { O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_WRONLY } = constants;
+/** Opening a named pipe would block for ever. */
+const APPEND = O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK;
 
 /** The store is a cache: whatever goes wrong with it must fail nothing. */
 export function attempt<T>(action: () => T): T | undefined {
@@ -24,13 +30,14 @@ export function attempt<T>(action: () => T): T | undefined {
 }
 
 /** A name that sorts by time and is unique among concurrent runs. */
-export function timeName(): string {
-  return `${new Date().toISOString().replace(/[-:.]/g, "")}-${randomBytes(3).toString("hex")}`;
+export function timeName(time = Date.now()): string {
+  return `${new Date(time).toISOString().replace(/[-:.]/g, "")}-${randomBytes(3).toString("hex")}`;
 }
 
 /**
  * The `.verify` folder beside a config. Paths are relative to it, and no method throws. Its files
  * have no extension that a formatter knows, since some formatters ignore nested ignore files.
+ * What lies behind a link is not ours: no method lists, reads, writes or removes it.
  */
 export class Store {
   /** The folder that holds the store. */
@@ -46,19 +53,21 @@ export class Store {
   }
 
   list(folder: string): string[] {
-    return attempt(() => readdirSync(this.path(folder)).sort()) ?? [];
+    return attempt(() => readdirSync(this.#folder(folder)).sort()) ?? [];
   }
 
   read(file: string): Buffer | undefined {
     // Reading a named pipe would block for ever.
-    return attempt(() =>
-      lstatSync(this.path(file)).isFile() ? readFileSync(this.path(file)) : undefined,
-    );
+    return attempt(() => {
+      const path = this.#entry(file);
+      return lstatSync(path).isFile() ? readFileSync(path) : undefined;
+    });
   }
 
   /** True too if the folder does not exist yet but could be made. */
   isWritable(folder: string): boolean {
-    const path = this.path(folder);
+    const path = folder === ".." ? this.home : attempt(() => this.#folder(folder));
+    if (!path) return false;
     const stat = attempt(() => lstatSync(path));
     if (!stat) return folder !== ".." && this.isWritable(folder === "." ? ".." : dirname(folder));
     return stat.isDirectory() && (attempt(() => accessSync(path, constants.W_OK) ?? true) ?? false);
@@ -67,10 +76,11 @@ export class Store {
   /** Makes a folder, and before anything else the file by which git ignores the store. */
   makeFolder(folder: string): boolean {
     const made = attempt(() => {
+      const path = this.#folder(folder);
       if (!this.#ready || !lstatSync(this.path(".gitignore"), { throwIfNoEntry: false })) {
         this.#create();
       }
-      mkdirSync(this.path(folder), { recursive: true });
+      mkdirSync(path, { recursive: true });
       return true;
     });
     return made ?? false;
@@ -89,21 +99,47 @@ export class Store {
     return written ?? false;
   }
 
+  /** A descriptor that adds to the end of a file, whose folder must exist. */
+  openToAppend(file: string): number | undefined {
+    return attempt(() => openSync(this.#entry(file), APPEND));
+  }
+
+  append(file: string, text: string): boolean {
+    const fd = this.openToAppend(file);
+    if (fd === undefined) return false;
+    const written = attempt(() => writeFileSync(fd, text) ?? true);
+    attempt(() => closeSync(fd));
+    return written ?? false;
+  }
+
   remove(path: string): boolean {
     return (
-      attempt(() => rmSync(this.path(path), { recursive: true, force: true }) ?? true) ?? false
+      attempt(() => rmSync(this.#entry(path), { recursive: true, force: true }) ?? true) ?? false
     );
+  }
+
+  /** The path of a folder. Throws if it, or one above it in the store, is a link or a file. */
+  #folder(folder: string): string {
+    const path = folder === "." ? this.path() : this.#entry(folder);
+    const stat = lstatSync(path, { throwIfNoEntry: false });
+    if (stat && !stat.isDirectory()) throw new Error("not a folder");
+    return path;
+  }
+
+  #entry(path: string): string {
+    return join(this.#folder(dirname(path)), basename(path));
   }
 
   #create(): void {
     mkdirSync(this.path(), { recursive: true });
-    // Pruning through a link would delete files that are not ours.
-    if (!lstatSync(this.path()).isDirectory()) throw new Error("not a folder");
     if (this.read(".gitignore")?.toString() !== "*\n") {
+      // Git does not follow a link to an ignore file.
+      if (attempt(() => lstatSync(this.path(".gitignore")).isSymbolicLink()))
+        this.remove(".gitignore");
       // Appending never leaves the file empty for a moment, as rewriting it would.
       const lines = this.read(".gitignore")?.toString().split("\n") ?? [];
       const rule = lines.length === 0 ? "*\n" : lines.at(-2) === "*" ? "" : "\n*\n";
-      writeFileSync(this.path(".gitignore"), rule, { flag: "a" });
+      if (rule && !this.append(".gitignore", rule)) throw new Error("not ignored");
     }
     this.#ready = true;
   }

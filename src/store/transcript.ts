@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, writeFileSync } from "node:fs";
 import { digest } from "../digest.js";
 import { type Contender, reasonWithoutOutput, type Verdict } from "../verdict.js";
 import { attempt, STORE_NAME, type Store, timeName } from "./store.js";
@@ -66,8 +66,7 @@ export class Transcript {
   /** Retries, fixes and restarts add to the same log. */
   openLog(name: string): Log {
     const path = `${RUNS}/${this.run}/${logName(name)}`;
-    const store = this.#store;
-    const fd = store && attempt(() => openSync(store.path(path), "a"));
+    const fd = this.#store?.openToAppend(path);
     let whole = fd !== undefined;
     return {
       write: (chunk) => {
@@ -81,7 +80,6 @@ export class Transcript {
   }
 
   #append(lines: string): void {
-    const store = this.#store;
-    if (store) attempt(() => appendFileSync(store.path(RUNS, this.run, TRANSCRIPT), lines));
+    this.#store?.append(`${RUNS}/${this.run}/${TRANSCRIPT}`, lines);
   }
 }

@@ -210,7 +210,19 @@ test("--rerun does not pass on an older record when a failure could not be recor
   const failed = await repo.json(["examples", "--filter", "a.sh"]);
   expect(failed).toMatchObject({ code: 1, run: null, next: expect.stringContaining("--filter") });
   expect(await repo.json(["examples", "--rerun"])).toMatchObject({ code: 69 });
+  expect(await repo.json(["examples", "analyze"])).toMatchObject({ code: 75 });
 });
+
+test.for(["29990101T000000000Z-abcdef", "good-run"])(
+  "a pass kept as %s does not hide a later failure",
+  async (name) => {
+    const repo = examplesRepo({ "a.sh": 'test -n "$OK"' });
+    const { run } = await repo.json(["examples"], { env: { OK: "1" } });
+    renameSync(repo.path(`.verify/examples/${run}`), repo.path(`.verify/examples/${name}`));
+    await repo.json(["examples"]);
+    expect(await repo.json(["examples", "--rerun"])).toMatchObject({ code: 1 });
+  },
+);
 
 test("--rerun with a filter that misses the failures does not deny them", async () => {
   const repo = examplesRepo({ "a.sh": "true", "b.sh": "false" });
