@@ -4,6 +4,7 @@ import { asEvidence, linesOf, statementsOf } from "./lines.js";
 import { missingModuleCause } from "./modules.js";
 import { lastRemark } from "./printed.js";
 import { CAUGHT, EXCEPTION, FAILED_TITLE, FINDINGS, MISTAKE, SUMMARIES } from "./product.js";
+import { BARE_MISTAKE } from "./signs.js";
 import { surroundingCause } from "./surroundings.js";
 
 export interface Diagnosis {
@@ -50,7 +51,7 @@ export function diagnose(output: string): Diagnosis {
     firstOf(findings, () => "product") ??
     firstOf(messages, fault) ??
     firstOf(latestFirst, fault) ??
-    firstOf(latestFirst, productIf(EXCEPTION, CAUGHT, UNSETTLED)) ??
+    firstOf(latestFirst, productIf(EXCEPTION, CAUGHT, UNSETTLED, BARE_MISTAKE)) ??
     firstOf(statements, productIf(...SUMMARIES)) ?? {
       cause: "unresolved",
       evidence: lines.at(-1)?.trim(),

@@ -9,6 +9,10 @@ const SOMETHING = String.raw`(?!(?:null|[Nn]one|[Ff]alse|undefined|<?nil>?|[Nn]o
 export const ASKS_FOR_KEY =
   /^\W*(?:[Pp]lease |You (?:must|need to) )?(?:[Ss]et|[Ee]xport|[Pp]rovide) (?:the |your |an? )?\W?[A-Z_]*(?:API_KEY|_TOKEN|_SECRET)\b(?!=)|^\W*(?:[\w ]{0,25} )?[A-Z_]*(?:API_KEY|_TOKEN|_SECRET)\b.{0,30}(?:not set|must be set|missing|(?<!not )required)(?!\W+(?:using|falling back|skipping \w+ \w))|^\W*(?:Missing|Invalid|Incorrect)\b.{0,30}(?:API[ _][Kk](?:ey|EY)|credentials)/;
 
+/** The message of a runtime's exception, as a catch block prints it without the name. */
+export const BARE_MISTAKE =
+  /(?<=^|: )(?:Cannot (?:read|set) properties of (?:null|undefined) \(|[\w$]+\.[\w$.]+ is not a (?:function|constructor)$|'\w+' object (?:has no attribute '|is not (?:callable|subscriptable|iterable)$)|name '\w+' is not defined$|No module named '[\w.]+'$)/;
+
 const REFUSAL = "(?:401|403|429|50[0234])";
 const PHRASE =
   "(?:Unauthorized|Forbidden|Too Many Requests|Internal Server Error|Bad Gateway|Service Unavailable|Gateway Time-?out)";
@@ -32,14 +36,17 @@ const SIGNS = [
   // The runtime's own words
   String.raw`Traceback \(most recent call last\):|UnhandledPromiseRejection|(?<=${LEAD})(?:[Uu]nhandled ?(?:[Pp]romise )?[Rr]ejection|[Uu]ncaught ?[Ee]xception)(?::| at\b|$)`,
   String.raw`^Task exception was never retrieved|RuntimeWarning: coroutine '.*' was never awaited|^thread '.*panicked at |Segmentation fault(?: \(core dumped\))?$`,
+  String.raw`^(?:Error|ERROR):$|^Node\.js v\d+\.\d+\.\d+$`,
+  BARE_MISTAKE.source,
   // The system's own words
+  String.raw`(?<=^\S+: line \d+: ).*(?:unbound variable|bad substitution|(?:integer expression|integer|unary operator) expected|syntax error|division by 0)`,
   String.raw`\b(?:connect|listen|getaddrinfo|read|write|spawn \S+) E(?:[A-Z]{4,}|AI_AGAIN)\b|(?<=^|: )E[A-Z]{4,}: [a-z ]+, \w+ '|\[Errno -?\d+\] |\bHTTP Error [45]\d\d: |(?<=^|: )fetch failed$|\bEOF when reading a line`,
   String.raw`(?<=^\S+: (?:line )?(?:\d+: )?)\S.*: (?:command not found|No such file or directory|Permission denied)$|(?<=^\S+: \d+: )\S+: not found$|^curl: \(\d+\) `,
 ].map((source) => new RegExp(source));
 
 /** Every sign has one of these, so text without them needs no closer look. */
 export const SIGN_WORD =
-  /error|exception|api.key|_token|_secret|credentials|\b(?:40[13]|429|50[0234])\b|fail|fatal|panic|critical|traceback|rejection|wrong|could not|unable to|errno|not found|no such|denied|fault|never awaited|curl: |\bat .*:\d|(?:connect|listen|getaddrinfo|read|write) E|spawn |EOF when|: [a-z ]+, \w+ '/i;
+  /error|exception|api.key|_token|_secret|credentials|\b(?:40[13]|429|50[0234])\b|fail|fatal|panic|critical|traceback|rejection|wrong|could not|unable to|errno|not found|no such|denied|fault|never awaited|curl: |\bat .*:\d|(?:connect|listen|getaddrinfo|read|write) E|spawn |EOF when|: line \d|Node\.js v|properties of|is not (?:a [fc]|def|call|subs|iter)|no attribute|no module|: [a-z ]+, \w+ '/i;
 
 /** Help for an option, a warning, a heading or a comment. */
 const NO_REPORT =

@@ -6,7 +6,7 @@ import type { ExamplesConfig } from "../config/schema.js";
 import { openFiles } from "../git/files.js";
 import { globMatcher, type Matcher } from "../glob.js";
 import { attempt } from "../store/store.js";
-import { importsOf } from "./imports.js";
+import { codeOf, type Import, importsOf } from "./imports.js";
 import type { Site } from "./site.js";
 import { type Tag, tagger } from "./tags.js";
 
@@ -16,7 +16,7 @@ export interface Example {
   tags: Tag[];
   /** What follows `#!` on its first line. */
   shebang: string | undefined;
-  /** Python with relative imports, which works only when it is run as a module. */
+  /** Python that imports from its own package, which works only when it is run as a module. */
   inPackage: boolean;
 }
 
@@ -37,6 +37,11 @@ const PYTHON_GUARD =
   /^[ \t]*if\b.*(__name__\s*(==|in)\s*[([]?["']__main__["']|["']__main__["']\s*==\s*__name__)/m;
 const OTHER_GUARD =
   /require\.main\s*===?\s*module|import\.meta\.main\b|process\.argv\[1\]|BASH_SOURCE\S* +==? +\S*\$\{?0|__FILE__\s*==/;
+
+const EXPORTS = /\bexports?\b/;
+/** Begins in the first column, and is neither a type nor the end of one. */
+const RUNTIME_LINE =
+  /^(?!(?:export\s+)?(?:type|interface|declare)\s|import\s+(?:type\s|\{)|[\s})\]>|&])./m;
 
 const A_TEST = "a test";
 const BY_NAME: [RegExp, string][] = [
@@ -83,7 +88,8 @@ export async function discover({ repo, folder, dir, rules }: Site): Promise<Disc
   );
   const tagsOf = tagger(rules);
   const buffer = Buffer.allocUnsafe(SOURCE_BYTES);
-  const importers = new Map<string, string>();
+  const importers = new Map<string, Import[]>();
+  const exporters = new Set<string>();
   const programs: { example: Example; reason: string | undefined; sure: boolean }[] = [];
 
   for (const path of known) {
@@ -96,9 +102,12 @@ export async function discover({ repo, folder, dir, rules }: Site): Promise<Disc
     // A folder that the config's glob spells out, such as test/examples, says nothing of a file.
     const below = path.slice(bases.find((base) => path.startsWith(base))?.length);
     const byName = reasonByName(below, source);
-    for (const imported of byName ? [] : importsOf(path, source, known)) {
-      if (!importers.has(imported)) importers.set(imported, path);
+    for (const { path: imported, late } of byName ? [] : importsOf(path, source, known)) {
+      const list = importers.get(imported) ?? [];
+      list.push({ path, late });
+      importers.set(imported, list);
     }
+    if (EXPORTS.test(codeOf(source))) exporters.add(path);
     if (!(runnable || (bare && shebang))) continue;
     const isPython = path.endsWith(".py");
     const guarded = isPython
@@ -106,29 +115,61 @@ export async function discover({ repo, folder, dir, rules }: Site): Promise<Disc
       : OTHER_GUARD.test(source);
     const named = globs.includes(path);
     const reason = byName ?? (isPython && !guarded ? "no main guard" : undefined);
-    const inPackage = isPython && /^[ \t]*from[ \t]+\./m.test(source);
+    const inPackage = isPython && importsOwnPackage(path, source);
     const example = { path, tags: tagsOf(path, source), shebang, inPackage };
     programs.push({ example, reason: named ? undefined : reason, sure: named || guarded });
   }
 
+  // A file that exports nothing is no library: whoever loads it late starts it as a program.
+  const usersOf = (path: string): string[] =>
+    (importers.get(path) ?? [])
+      .filter(({ late }) => !late || exporters.has(path))
+      .map((it) => it.path);
   const found: Discovery = { examples: [], leftOut: [] };
   for (const { example, reason, sure } of programs) {
-    const why = reason ?? (sure ? undefined : asHelper(example.path, importers));
+    const why = reason ?? (sure ? undefined : asHelper(example.path, usersOf));
     if (why) found.leftOut.push({ path: example.path, reason: why });
     else found.examples.push(example);
   }
   return found;
 }
 
+function importsOwnPackage(path: string, source: string): boolean {
+  const imports = [...source.matchAll(/^[ \t]*(?:from|import)[ \t]+(\.|\w+)/gm)];
+  return imports.some(([, top]) => top === "." || path.startsWith(`${top}/`));
+}
+
+function hasOnlyTypes(path: string, source: string): boolean {
+  if (!/\.[cm]?ts$/.test(path)) return false;
+  const code = codeOf(source);
+  return (
+    /^export\s+(type|interface)\s/m.test(code) &&
+    !RUNTIME_LINE.test(code) &&
+    !/;[ \t]*[\w.]+\(/.test(code)
+  );
+}
+
 function reasonByName(path: string, source: string): string | undefined {
+  if (hasOnlyTypes(path, source)) return "type declarations";
   const reason = BY_NAME.find(([pattern]) => pattern.test(path))?.[1];
   // A smoke_test.py that runs by itself, with no test runner, is an entry point like any other.
   const standsAlone = PYTHON_GUARD.test(source) && !/\b(unittest|pytest)\b/.test(source);
   return reason === A_TEST && standsAlone ? undefined : reason;
 }
 
-function asHelper(path: string, importers: ReadonlyMap<string, string>): string | undefined {
-  const importer = importers.get(path);
+type UsersOf = (path: string) => string[];
+
+/** The file, and all that load it, directly or through others. */
+function above(path: string, usersOf: UsersOf): Set<string> {
+  const found = new Set([path]);
+  for (const file of found) for (const user of usersOf(file)) found.add(user);
+  return found;
+}
+
+function asHelper(path: string, usersOf: UsersOf): string | undefined {
+  // Of files that only import one another, none would run.
+  const used = [...above(path, usersOf)].some((it) => !above(it, usersOf).has(path));
+  const importer = used && usersOf(path)[0];
   if (importer) return `a helper of ${importer}`;
   return posix.basename(path).startsWith("_") ? "a helper, by its leading underscore" : undefined;
 }

@@ -1,6 +1,11 @@
 import { posix } from "node:path";
 
-const SCRIPT_COMMENT = /^\s*(\/\/.*|\/\*[\s\S]*?\*\/)/gm;
+const COMMENT_OR_TEXT =
+  /(?<![:\\])\/\/.*|(?<![\w/.*])\/\*[\s\S]*?\*\/|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[\s\S])*`/g;
+const QUOTES_CODE = /\b(?:from|import|require|Worker|fork)\s*\(?\s*\\?["'`]\./;
+/** These are gone before the program runs. */
+const TYPE_IMPORT = /\b(?:import|export)\s+type\s+(?:\{[^}]*\}|[\w$]+|\*(?: as \w+)?)\s*from\b/g;
+const LATE_IMPORT = /\bimport\s*\(/g;
 const SCRIPT_IMPORT = /\b(?:from|import|require)\s*\(?\s*(["'`])(\.\.?(?:\/[^"'`\n]*)?)\1/g;
 const WORKER = /\b(?:Worker|fork)\(\s*(?:new URL\(|[\w.]+\(\s*[\w.]+,)?\s*(["'`])([^"'`\n]+)\1/g;
 const PAGE_SCRIPT = /<script\b[^>]{0,200}\bsrc=(["'])([^"'\n]+)\1/g;
@@ -8,10 +13,28 @@ const RUBY_IMPORT = /^\s*require_relative\s*\(?\s*(["'])([^"'\n]+)\1/gm;
 const SOURCED = /(?:^|[;&|]|\bthen)[ \t]*(?:source|\.)[ \t]+([^\n;&|#]+)/gm;
 const EXTENSIONS = ["js", "mjs", "cjs", "ts", "mts", "cts", "json", "rb"];
 
+/** A script without its comments, and without the texts that only show an import. */
+export function codeOf(source: string): string {
+  return source.replace(COMMENT_OR_TEXT, (it) =>
+    it.startsWith("/") ? "" : QUOTES_CODE.test(it) ? '""' : it,
+  );
+}
+
+export interface Import {
+  path: string;
+  /** Only by `import()`, as a menu of examples does, so perhaps never. */
+  late: boolean;
+}
+
 /** The files among `known` that a source imports, sources or starts as its worker. */
-export function importsOf(path: string, source: string, known: ReadonlySet<string>): string[] {
+export function importsOf(path: string, source: string, known: ReadonlySet<string>): Import[] {
+  const code = codeOf(source).replace(TYPE_IMPORT, "");
+  const early = namedIn(path, source, code.replace(LATE_IMPORT, "("), known);
+  return namedIn(path, source, code, known).map((it) => ({ path: it, late: !early.includes(it) }));
+}
+
+function namedIn(path: string, source: string, code: string, known: ReadonlySet<string>): string[] {
   const folder = posix.dirname(path);
-  const code = source.replace(SCRIPT_COMMENT, "");
   const modules = [SCRIPT_IMPORT, WORKER, PAGE_SCRIPT, RUBY_IMPORT]
     .flatMap((pattern) => [...code.matchAll(pattern)])
     .map(([, , name = ""]) => spellings(posix.join(folder, name)));

@@ -53,6 +53,29 @@ test("entry points are found, and each program that is left out has its reason",
   });
 });
 
+test("an example is no helper for being mentioned, offered in a menu or in a circle", async () => {
+  const repo = examplesRepo({
+    "tour.js": 'console.log(`import x from "./shown.js"`); // from "./noted.js"\n',
+    "shown.js": "",
+    "noted.js": "",
+    "menu.js": 'await import("./choice.js"); await import("./lib.js");\n',
+    "choice.js": "",
+    "lib.js": "export const x = 1;\n",
+    "ping.js": 'import "./pong.js";\n',
+    "pong.js": 'import "./ping.js";\n',
+    "client.ts": 'import type { Router } from "./router.js";\nrun();\n',
+    "router.ts": "export type Router = 1;\nstart();\n",
+    "shapes.ts": "// Shared\nexport interface Shape {\n  sides: number;\n}\n",
+    "pkg/whole.py": `from examples.pkg import tools\n${MAIN}`,
+  });
+  const plan = await repo.json(DRY);
+  expect(byExample({ examples: plan.leftOut }, "reason")).toEqual({
+    "lib.js": "a helper of examples/menu.js",
+    "shapes.ts": "type declarations",
+  });
+  expect(byExample(plan, "command")["pkg/whole.py"]).toBe("python3 -u -B -m examples.pkg.whole");
+});
+
 test("--dry-run shows tags, commands and reasons, and runs and writes nothing", async () => {
   const repo = examplesRepo(
     { "ask.js": "rl.question('?')", "old.js": "", "paid.sh": 'echo paid >> "$RAN" # Billing' },

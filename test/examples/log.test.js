@@ -24,6 +24,8 @@ test.each([
   "0 errors, 0 warnings",
   "error: null",
   "Errors: 0",
+  "Running on Node.js v20.1.0",
+  "this is not a function",
   "Mean Squared Error: 12",
   "epoch 3 error: 0.021",
   "  --on-error <mode>  Error: what to do about one",
@@ -37,6 +39,19 @@ test.each([
   "APP_API_KEY is not set, using the local model",
 ])("no wolf is cried over: %s", (line) => {
   expect(swallowedError(logOf(`start\n${line}\ndone\n`))).toBeUndefined();
+});
+
+test.each([
+  "Cannot read properties of null (reading 'x')",
+  "Oops: client.chat is not a function",
+  "'NoneType' object has no attribute 'x'",
+  "No module named 'absent'",
+  "a.sh: line 1: [: x: integer expression expected",
+  "a.sh: line 3: KEY: unbound variable",
+  "Node.js v20.1.0",
+  "Error:",
+])("an error without its name is found: %s", (text) => {
+  expect(swallowedError(logOf(`start\n${text}\ndone\n`))?.evidence).toEqual({ line: 2, text });
 });
 
 test("an expectation excuses the error that it spells out, and no other", () => {
