@@ -99,6 +99,11 @@ test("a hang is classed by the last thing said, and an empty log by nothing", ()
   }
 });
 
+test("TypeScript that Node cannot run by itself lacks a dependency", () => {
+  const line = "SyntaxError [ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX]: TypeScript enum is not supported";
+  expect(failureIn(logOf(`${line}\n`)).cause).toBe("dependency");
+});
+
 test("a program that ends in its help is shown by the usage line", () => {
   const log = logOf("Usage: pm [command]\n\nCommands:\n  help\n");
   expect(failureIn(log).evidence).toEqual({ line: 1, text: "Usage: pm [command]" });
