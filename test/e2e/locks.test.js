@@ -23,7 +23,7 @@ test("verify, plan and status take no lock of any kind", async (context) => {
   const calls = readFileSync(trace, "utf8").split("\n");
   const creations = calls.filter((it) => /O_CREAT|^\d+ +(mkdir|mknod|(sym)?link|rename)/.test(it));
   expect(creations.join()).toContain(".verify/");
-  expect(creations.filter((it) => /lock|mutex|\.pid\b|\/\.git\//i.test(it))).toEqual([]);
+  expect(creations.filter((it) => /(?<!O_NONB)lock|mutex|\.pid\b|\/\.git\//i.test(it))).toEqual([]);
   expect(calls.filter((it) => /flock\(|F_(OFD_)?SETLK/.test(it))).toEqual([]);
 });
 
