@@ -1,4 +1,5 @@
 import { dirname, isAbsolute, relative, sep } from "node:path";
+import { gitSpelling } from "./system/files.js";
 
 export function isInside(parent: string, path: string): boolean {
   const way = relative(parent, path);
@@ -13,5 +14,5 @@ export function foldersUpTo(root: string, dir: string): string[] {
 
 /** The way from one folder to a path as git writes it: forward slashes, empty for the folder. */
 export function gitPath(from: string, path: string): string {
-  return relative(from, path).split(sep).join("/");
+  return gitSpelling(relative(from, path));
 }

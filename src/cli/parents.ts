@@ -1,42 +1,13 @@
-import { hasProc, readProcess } from "../system/linux.js";
-import type { ProcessInfo } from "../system/process.js";
+import { noteParents } from "../system/parents.js";
 
 const POLL_MS = 200;
-const SHELL = /(^|\/)-?(a|ba|da|k|mk|z|fi)?sh$/;
-
-type Find = (pid: number) => ProcessInfo | undefined | null;
-
-/** The pids from our parent up to the first ancestor that is not a shell. */
-function chainOf(find: Find): number[] {
-  const chain = [process.ppid];
-  let row = find(process.ppid);
-  for (; row && SHELL.test(row.argv()[0] ?? ""); row = find(row.ppid)) chain.push(row.ppid);
-  return chain;
-}
 
 /**
  * Aborts with "SIGHUP" when the program that called a hook dies, or a shell between it and us.
  * Under husky that chain is git, sh, sh, node, and a signal may reach only one of them.
  */
 export function watchParents(controller: AbortController): void {
-  const parent = process.ppid;
-  // Once an ancestor has died, nothing tells that it was there. So where it is cheap, look now.
-  const cheap = hasProc();
-  let chain = cheap ? chainOf(readProcess) : undefined;
-
-  async function intact(): Promise<boolean> {
-    if (process.ppid !== parent) return false;
-    const { exists, processTable } = await import("../system/index.js");
-    if (!chain) {
-      const table = (await processTable()) ?? [];
-      chain = chainOf((pid) => table.find((row) => row.pid === pid));
-    }
-    // A dead process keeps its pid until it is waited for, but its child gets a new parent at once.
-    const adopted = (pid: number, at: number, all: number[]): boolean =>
-      at + 1 < all.length && readProcess(pid)?.ppid !== all[at + 1];
-    return cheap ? !chain.some(adopted) : chain.every(exists);
-  }
-
+  const intact = noteParents();
   function poll(): void {
     setTimeout(async () => {
       if (await intact()) poll();

@@ -1,4 +1,5 @@
 import { isatty } from "node:tty";
+import { system } from "../system/platform.js";
 
 /** npm passes a terminal's Ctrl-C on to its child, which so gets one key press twice. */
 const ECHO_MS = 200;
@@ -23,9 +24,8 @@ export function watchSignals(): AbortController {
     const echo = process.env.npm_execpath && isatty(0) && performance.now() - firstAt < ECHO_MS;
     if (name === "SIGINT" && !echo) void live().then(({ hurryAll }) => hurryAll());
   };
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(name, onSignal);
-  if (process.platform !== "win32") {
-    process.on("SIGQUIT", onSignal);
+  for (const name of system.endSignals) process.on(name, onSignal);
+  if (system.posixProcesses) {
     let paused = false;
     process.on("SIGCONT", () => {
       paused = false;

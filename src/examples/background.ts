@@ -1,7 +1,9 @@
 // Hands a run over to a copy of this program that has no terminal.
+
 import { fork } from "node:child_process";
 import { GateError } from "../errors.js";
 import { MARK } from "../run/family.js";
+import { system } from "../system/platform.js";
 import type { ExamplesReport } from "./outcome.js";
 import { examplesCommand, type Request } from "./request.js";
 import type { Site } from "./site.js";
@@ -23,7 +25,7 @@ export function takeCaller(): ((answer: object) => void) | undefined {
 /** Resolves when the run is on record, or has come to an end without that. */
 export async function startDetached(site: Site, request: Request): Promise<ExamplesReport> {
   const foreground = examplesCommand(request);
-  if (process.env[MARK] || process.platform === "win32") {
+  if (process.env[MARK] || !system.posixProcesses) {
     const why = process.env[MARK]
       ? "in a check: the gate would end the run, and take its start for a pass"
       : "on Windows, where the run could not be found again";

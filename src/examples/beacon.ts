@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { MARK } from "../run/family.js";
 import type { Store } from "../store/store.js";
+import { system } from "../system/platform.js";
 import { beaconCommand } from "./state.js";
 
 /**
@@ -12,6 +13,7 @@ export async function lightBeacon(
   run: string,
   onStop: () => void,
 ): Promise<() => Promise<void>> {
+  if (!system.posixProcesses) return async () => {};
   const [program, ...args] = beaconCommand(store, run);
   const shell = spawn(program, args, {
     cwd: "/",

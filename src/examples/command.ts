@@ -1,9 +1,10 @@
 // The shell command that runs an example.
+
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import which from "which";
-import { pathKey } from "../run/environment.js";
 import { quote } from "../shell/quote.js";
+import { system } from "../system/platform.js";
+import { hasProgram } from "../system/programs.js";
 import { type Example, runnerFor } from "./discover.js";
 import type { Site } from "./site.js";
 
@@ -12,13 +13,12 @@ const PLACEHOLDER = /(["']?)\{(file|module)\}\1/g;
 
 /** `env` is the one that the examples get. */
 export function commander(site: Site, env: NodeJS.ProcessEnv): (example: Example) => string {
-  const has = (program: string): boolean =>
-    which.sync(program, { path: env[pathKey(env)], nothrow: true }) !== null;
+  const has = (program: string): boolean => hasProgram(program, env);
   const stripsTypes = Boolean((process.features as { typescript?: unknown }).typescript);
   const typescript = stripsTypes && !has("tsx") ? "node" : "tsx";
   const shell = has("bash") ? "bash" : "sh";
-  const own = ".venv/bin/python";
-  const python = !env.VIRTUAL_ENV && existsSync(join(site.dir, own)) ? own : "python3";
+  const own = `.venv/${system.venvBin}/python${system.exe}`;
+  const python = !env.VIRTUAL_ENV && existsSync(join(site.dir, own)) ? own : system.python;
 
   function builtIn({ path, shebang, inPackage }: Example): string {
     const extension = posix.extname(path);

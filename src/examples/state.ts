@@ -1,7 +1,9 @@
 // Whether a run is still going, told by the process table alone. It neither writes nor signals.
+
 import { digest } from "../digest.js";
 import type { Store } from "../store/store.js";
 import { processTable } from "../system/index.js";
+import { POSIX_SHELL } from "../system/platform.js";
 import type { ProcessInfo } from "../system/process.js";
 import { type ExamplesRecord, listRecords, readRecord } from "./record.js";
 
@@ -26,7 +28,7 @@ const BEACON = `trap '' HUP INT TERM; trap 'trap "" USR1; echo; read -r _' USR1;
  * exactly as long. The token differs for a copy of the store in another folder.
  */
 export function beaconCommand(store: Store, run: string): [string, ...string[]] {
-  return ["/bin/sh", "-c", BEACON, `verify-gate:examples:${digest([store.home, run])}`];
+  return [POSIX_SHELL, "-c", BEACON, `verify-gate:examples:${digest([store.home, run])}`];
 }
 
 /** The whole command line must be the beacon's, so a process that only mentions it is not. */

@@ -1,6 +1,5 @@
 // The only code that writes with git. It writes to private checkouts, never to the user's clone.
 import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { devNull } from "node:os";
 import { join } from "node:path";
 import { git, gitBytes, records, tryGit } from "./git.js";
 
@@ -18,7 +17,7 @@ export async function inheritedSettings(source: string): Promise<string[]> {
 }
 
 /** No hook runs, and no maintenance is left going in the background. */
-const QUIETLY = [`core.hooksPath=${devNull}`, "gc.auto=0", "maintenance.auto=false"].flatMap(
+const QUIETLY = ["core.hooksPath=/dev/null", "gc.auto=0", "maintenance.auto=false"].flatMap(
   (setting) => ["-c", setting],
 );
 
@@ -35,6 +34,8 @@ async function share(source: string, dir: string): Promise<void> {
     await git(dir, ["-c", "init.defaultRefFormat=files", "init", "--quiet", "--template=", format]);
     mkdirSync(own("info"), { recursive: true });
     writeFileSync(own("objects", "info", "alternates"), `${join(source, "objects")}\n`);
+    // Its paths are longer than the user's, and git on Windows stops at 260 characters.
+    await git(dir, ["config", "core.longpaths", "true"]);
     await git(dir, ["config", "lfs.storage", join(source, "lfs")]);
     for (const setting of await inheritedSettings(source)) {
       const [, key = "", value = "true"] = /^([^\n]*)(?:\n(.*))?$/s.exec(setting) ?? [];

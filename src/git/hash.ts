@@ -4,6 +4,8 @@ import type { Entry } from "./content.js";
 import { GitError, git, tryGit } from "./git.js";
 import type { Repository } from "./repository.js";
 
+const LINK = "120000";
+
 /** A path of the working tree whose entry git has not told us. */
 export interface Unhashed {
   /** The name's bytes, as `rawRecords` gives them. */
@@ -44,24 +46,35 @@ export async function hashPaths(repo: Repository, paths: readonly Unhashed[]): P
 
 async function hashOnce(repo: Repository, paths: readonly Unhashed[]): Promise<Entry[]> {
   // With `verify > out.log`, that untracked file is our own output and no check's input.
-  const outputs = [1, 2].map((fd) => fstatSync(fd)).filter((stat) => stat.isFile());
+  const outputs = [1, 2]
+    .map((fd) => fstatSync(fd, { bigint: true }))
+    .filter((stat) => stat.isFile() && stat.ino > 0);
+  // A file's number on Windows has more digits than a plain number keeps.
+  const isOutput = (raw: string): boolean =>
+    outputs.some(({ dev, ino }) => {
+      const exact = lstatSync(onDisk(repo, raw), { bigint: true, throwIfNoEntry: false });
+      return dev === exact?.dev && ino === exact.ino;
+    });
   const found = paths.map((path) => {
     const stat = statOf(repo, path.raw);
-    const isOutput = outputs.some(({ dev, ino }) => dev === stat?.dev && ino === stat.ino);
-    return { ...path, stat: isOutput && !path.mode ? undefined : stat };
+    return { ...path, stat: stat && !path.mode && isOutput(path.raw) ? undefined : stat };
   });
   const files = found.filter(({ stat }) => stat?.isFile());
   const ids = await hashFiles(repo, files);
   const inDoubt = files.some(({ mode, stat }) => (mode ?? "100644") !== modeOnDisk(stat));
-  const modesCount =
-    !inDoubt || (await tryGit(repo.root, ["config", "--bool", "core.fileMode"])) !== "false";
+  const isOff = async (key: string): Promise<boolean> =>
+    (await tryGit(repo.root, ["config", "--bool", key])) === "false";
+  const modesCount = !(inDoubt && (await isOff("core.fileMode")));
+  const linksAreFiles = files.some(({ mode }) => mode === LINK) && (await isOff("core.symlinks"));
   let next = 0;
   return found.map(({ raw, mode, stat }) => {
     if (stat?.isSymbolicLink()) {
-      return `120000 ${objectId(repo, "blob", readlinkSync(onDisk(repo, raw), "buffer"))}`;
+      return `${LINK} ${objectId(repo, "blob", readlinkSync(onDisk(repo, raw), "buffer"))}`;
     }
     if (!stat?.isFile()) return null;
-    return `${modesCount ? modeOnDisk(stat) : (mode ?? "100644")} ${ids[next++]}`;
+    if (mode === LINK && linksAreFiles) return `${LINK} ${ids[next++]}`;
+    const recorded = mode === "100755" ? mode : "100644";
+    return `${modesCount ? modeOnDisk(stat) : recorded} ${ids[next++]}`;
   });
 }
 

@@ -26,7 +26,8 @@ export async function findRepository(folder: string): Promise<Repository> {
     const answer = await git(cwd, ["rev-parse", ...questions, "--git-dir", "--show-toplevel"]);
     const [format, shallow, commonDir = "", gitDir = "", root = ""] = answer.split("\n");
     return {
-      root: resolve(root),
+      // Spelt as `cwd` is: git may differ in case, in short names or in the form of accents.
+      root: realpathSync.native(root),
       gitDir: resolve(cwd, gitDir),
       commonDir: resolve(cwd, commonDir),
       cwd,

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import type { Check } from "../config/checks.js";
 import type { Project } from "../config/project.js";
-import { checkEnvironment, pathKey } from "../run/environment.js";
-
-const SYSTEMS: Record<string, string> = { macos: "darwin", mac: "darwin", windows: "win32" };
+import { checkEnvironment } from "../run/environment.js";
+import { isSystem } from "../system/platform.js";
+import { keyOf } from "../system/variables.js";
 
 /** Why this machine cannot run the check, if it cannot. */
 export async function unmetRequirement(
@@ -12,20 +12,19 @@ export async function unmetRequirement(
 ): Promise<string | undefined> {
   if (!check.requires) return undefined;
   const { os = [], commands = [], env: names = [] } = check.requires;
-  const systems = os.map((name) => SYSTEMS[name.toLowerCase()] ?? name.toLowerCase());
-  if (systems.length > 0 && !systems.includes(process.platform)) return `needs ${os.join(" or ")}`;
+  if (os.length > 0 && !os.some((name) => isSystem(name))) return `needs ${os.join(" or ")}`;
   const env = checkEnvironment(
     check,
     config,
     { root: repo.root, dir, inherited: process.env },
     null,
   );
-  const unset = names.find((name) => !env[name]);
+  const unset = names.find((name) => !env[keyOf(env, name)]);
   if (unset) return `needs the variable ${unset}${process.env[unset] ? " (see stripEnv)" : ""}`;
-  const { default: which } = await import("which");
+  const { hasProgram } = await import("../system/programs.js");
   const lacking = commands.find((command) => {
     const program = /[\\/]/.test(command) ? resolve(dir, check.cwd, command) : command;
-    return !which.sync(program, { path: env[pathKey(env)], nothrow: true });
+    return !hasProgram(program, env);
   });
   return lacking && `needs the command ${lacking}`;
 }

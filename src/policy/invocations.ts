@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { commandsIn, readLine, type Scope, type SimpleCommand } from "../shell/parse.js";
 import { peel } from "../shell/peel.js";
+import { fromShellPath } from "../system/files.js";
 import { gitCall } from "./git-call.js";
 
 /** One program that a command line would start. */
@@ -45,7 +46,7 @@ export function invocationsIn(line: string, cwd: string): Invocation[] {
 
 /** Fills in the folders that are known without running anything. */
 export function expandPath(path: string, cwd: string): string {
-  return path
+  return fromShellPath(path)
     .replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => homedir())
     .replace(/^(\$PWD|\$\{PWD\}|\$\(pwd\))(?=\/|$)/, () => cwd);
 }

@@ -4,6 +4,7 @@ import { digest } from "../digest.js";
 import { GateError } from "../errors.js";
 import { checkOut, cleanIgnored, inheritedSettings, moduleDir } from "../git/clone.js";
 import type { Difference } from "../git/content.js";
+import { openFiles } from "../git/files.js";
 import { GitError } from "../git/git.js";
 import { findRepository } from "../git/repository.js";
 import { takeSnapshot } from "../git/snapshot.js";
@@ -14,6 +15,7 @@ import type { Site } from "../run/site.js";
 import type { Supervisor } from "../run/supervisor.js";
 import type { Session } from "../session.js";
 import { attempt } from "../store/store.js";
+import { clashing } from "../system/files.js";
 import { type Slot, takeSlot } from "./pool.js";
 import {
   carry,
@@ -82,6 +84,8 @@ async function prepare(
     throw new Error("the kept checkout does not hold the commit");
   }
 
+  if (clean.edits.length > 0) refuseClashes(clean.edits, await openFiles(root).list());
+
   const [command, carried] = await Promise.all([setupCommand(project), filesToCarry(project)]);
   const carriedHashes = [...(await hashFiles(project.dir, config.push?.carry))];
   const recipe = digest([command, carriedHashes, process.version, process.arch]);
@@ -114,6 +118,19 @@ async function prepare(
 /** Git rewrites no file for new attributes, and cleans no ignored files inside a submodule. */
 function reachesFurther({ path, from }: Difference): boolean {
   return path.endsWith(".gitattributes") || from?.startsWith("160000") === true;
+}
+
+function refuseClashes(edits: readonly Difference[], all: readonly string[]): void {
+  const lost = clashing(
+    edits.map(({ path }) => path),
+    all,
+  );
+  if (lost.length === 0) return;
+  throw new GateError(
+    "unavailable",
+    `The pushed commit cannot be verified: this disk cannot tell ${someOf(lost)} from another of its files, whose name differs only in case or accents.`,
+    "Rename one of the two with git mv, commit, and push again.",
+  );
 }
 
 function refuseRewrites(rewritten: readonly Difference[]): void {

@@ -3,7 +3,6 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
-  readlinkSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -17,6 +16,7 @@ import { isInside } from "../folders.js";
 import type { Repository } from "../git/repository.js";
 import { attempt } from "../store/store.js";
 import { send } from "../system/index.js";
+import { pidNamespace } from "../system/linux.js";
 
 const READY = "ready";
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -25,7 +25,7 @@ const KEPT_PER_CLONE = 2;
 
 /** Where a pid means the same process as it does to us. */
 function ourRealm(): string {
-  return digest([hostname(), attempt(() => readlinkSync("/proc/self/ns/pid"))]).slice(0, 8);
+  return digest([hostname(), pidNamespace()]).slice(0, 8);
 }
 
 /**
@@ -84,7 +84,7 @@ function poolFolder(repo: Repository): string | undefined {
   if (isInside(repo.root, pool)) return undefined;
   return attempt(() => {
     mkdirSync(pool, { recursive: true, mode: 0o700 });
-    return realpathSync(pool);
+    return realpathSync.native(pool);
   });
 }
 
@@ -123,7 +123,7 @@ export function takeSlot(repo: Repository, folder: string, reuse: boolean): Slot
     return new Slot(dir, repo, attempt(() => readFileSync(claimIn(dir), "utf8")) ?? "");
   }
   const kept = pool && attempt(() => mkdtempSync(join(pool, prefix)));
-  const dir = kept || realpathSync(mkdtempSync(join(tmpdir(), "verify-gate-checkout-")));
+  const dir = kept || realpathSync.native(mkdtempSync(join(tmpdir(), "verify-gate-checkout-")));
   writeFileSync(claimIn(dir), "");
   return new Slot(dir, repo, undefined, Boolean(kept));
 }

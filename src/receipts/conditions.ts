@@ -4,6 +4,7 @@ import type { Check } from "../config/checks.js";
 import type { Project } from "../config/project.js";
 import { digest } from "../digest.js";
 import { checkEnvironment, nameMatcher, usesBase } from "../run/environment.js";
+import { PLATFORM } from "../system/platform.js";
 import { emptySubmodules, installDigest } from "./toolchain.js";
 
 /** All that a result depends on besides the content and the check's definition, as digests. */
@@ -54,14 +55,7 @@ export async function conditionsOf(
   const installs = involved.map((one) => installDigest(repo.root, folderOf(one, dir), one.command));
   const empty = emptySubmodules(repo.root);
   return {
-    shared: digest([
-      repo.commonDir,
-      process.platform,
-      process.arch,
-      process.version,
-      empty,
-      inputs,
-    ]),
+    shared: digest([repo.commonDir, PLATFORM, process.arch, process.version, empty, inputs]),
     local: digest([installs, situation.absent]),
     checkout: digest([config.push?.setup, [...carried]]),
     files: new Map(inputs.at(-1)?.files),

@@ -3,6 +3,7 @@ import type { Check } from "../config/checks.js";
 import type { Config } from "../config/schema.js";
 import { foldersUpTo } from "../folders.js";
 import { LOCAL_GIT_VARIABLES } from "../git/environment.js";
+import { keyOf, layered, namesIgnoreCase } from "../system/variables.js";
 
 /** A test must not spend money, or pass, because of a key that happens to be in someone's shell. */
 const PROVIDER_KEYS = [
@@ -27,13 +28,13 @@ export function usesBase({ run, fix, inputs }: Check): boolean {
 /** Matches the names of variables, where `*` stands for any text. */
 export function nameMatcher(globs: readonly string[]): (name: string) => boolean {
   const sources = globs.map((glob) => glob.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
-  const pattern = new RegExp(`^(${sources.join("|")})$`, process.platform === "win32" ? "i" : "");
+  const pattern = new RegExp(`^(${sources.join("|")})$`, namesIgnoreCase() ? "i" : "");
   return (name) => pattern.test(name);
 }
 
 /** Windows spells it "Path", and a copy of the environment is no longer blind to case. */
 export function pathKey(env: NodeJS.ProcessEnv): string {
-  return Object.keys(env).findLast((name) => name.toUpperCase() === "PATH") ?? "PATH";
+  return keyOf(env, "PATH");
 }
 
 /** Without git's variables, and with the `node_modules/.bin` of `cwd` and above on the PATH. */
@@ -43,7 +44,7 @@ export function commandEnvironment(
   cwd: string,
 ): NodeJS.ProcessEnv {
   const env = { ...inherited };
-  for (const name of LOCAL_GIT_VARIABLES) delete env[name];
+  for (const name of LOCAL_GIT_VARIABLES) delete env[keyOf(env, name)];
   const key = pathKey(env);
   const bins = foldersUpTo(root, cwd).map((dir) => join(dir, "node_modules", ".bin"));
   return { ...env, [key]: [...bins, env[key]].filter(Boolean).join(delimiter) };
@@ -65,12 +66,12 @@ export function checkEnvironment(
 ): NodeJS.ProcessEnv {
   const stripped = nameMatcher([...(config.stripEnv ?? PROVIDER_KEYS), ...OWN_VARIABLES]);
   const kept = Object.entries(place.inherited).filter(([name]) => !stripped(name));
-  const env = {
-    CI: "true",
-    ...Object.fromEntries(kept),
-    ...config.env,
-    ...check.env,
-    ...(base && usesBase(check) && { VERIFY_BASE: base }),
-  };
+  const env = layered([
+    { CI: "true" },
+    Object.fromEntries(kept),
+    config.env,
+    check.env,
+    base && usesBase(check) ? { VERIFY_BASE: base } : {},
+  ]);
   return commandEnvironment(env, place.root, join(place.dir, check.cwd));
 }

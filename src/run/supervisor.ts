@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { isWindows } from "../system/index.js";
+import { system } from "../system/platform.js";
 import type { Command, Exit } from "./command.js";
 import { LIGHT, RUNNING, type Sign, WAITING, Watchdog } from "./watchdog.js";
 
@@ -13,7 +13,7 @@ export class Supervisor {
 
   constructor(sign: Sign = LIGHT, spare: readonly string[] = []) {
     this.#spare = spare;
-    if (!isWindows) this.#watchdog = new Watchdog(sign, this.#mark, spare);
+    if (system.posixProcesses) this.#watchdog = new Watchdog(sign, this.#mark, spare);
   }
 
   /** By which other gates see this one. There is none on Windows. */

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
+import { POSIX_SHELL } from "../system/platform.js";
 import { MARK } from "./family.js";
 
 /**
@@ -24,11 +25,11 @@ echo
 while read -r line; do
   case $line in
     done) exit 0 ;;
-    verify-gate:*) exec /bin/sh -c '${START}' "$line" ;;
+    verify-gate:*) exec ${POSIX_SHELL} -c '${START}' "$line" ;;
     *) export REAP_GROUPS="$line" ;;
   esac
 done
-exec /bin/sh -c '"$REAP_NODE" "$REAP_PROGRAM" $REAP_GROUPS ||
+exec ${POSIX_SHELL} -c '"$REAP_NODE" "$REAP_PROGRAM" $REAP_GROUPS ||
   for group in $REAP_GROUPS; do kill -s KILL -- "-$group"; done'
 `;
 
@@ -47,7 +48,7 @@ export class Watchdog {
 
   constructor(sign: Sign, mark: string, spare: readonly string[]) {
     this.#sign = sign;
-    this.#shell = spawn("/bin/sh", ["-c", START, sign], {
+    this.#shell = spawn(POSIX_SHELL, ["-c", START, sign], {
       cwd: "/",
       detached: true,
       stdio: ["pipe", "pipe", "ignore"],

@@ -1,11 +1,12 @@
 // A new file must pass the repository's own format check.
-import { spawnSync } from "node:child_process";
+
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { execaSync } from "execa";
 import { parse } from "jsonc-parser";
-import which from "which";
 import { textsOf } from "../config/detect/node/project.js";
-import { commandEnvironment, pathKey } from "../run/environment.js";
+import { commandEnvironment } from "../run/environment.js";
+import { hasProgram } from "../system/programs.js";
 import { readText } from "./files.js";
 import { type Layout, layoutOf } from "./json-edit.js";
 import type { Site } from "./site.js";
@@ -48,14 +49,15 @@ export function formattedJson(
   const commands = [text, ...textsOf(host?.manifest.scripts).values()].join("\n");
   const env = commandEnvironment(process.env, root, dir);
   for (const [name, args] of Object.entries(FORMATTERS)) {
-    if (!commands.includes(name) || !which.sync(name, { path: env[pathKey(env)], nothrow: true }))
-      continue;
-    const options = { cwd: dir, env, input: text, shell: true, timeout: 20_000 };
-    const { status, stdout } = spawnSync(`${name} ${args} ${file}`, {
+    if (!commands.includes(name) || !hasProgram(name, env)) continue;
+    const options = { cwd: dir, env, input: text, timeout: 20_000 };
+    const { exitCode, stdout } = execaSync(name, [...args.split(" "), file], {
       ...options,
-      encoding: "utf8",
+      extendEnv: false,
+      reject: false,
+      stripFinalNewline: false,
     });
-    if (status === 0 && isDeepStrictEqual(parse(stdout), parse(text))) text = stdout;
+    if (exitCode === 0 && isDeepStrictEqual(parse(stdout), parse(text))) text = stdout;
   }
   return text;
 }

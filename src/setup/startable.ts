@@ -1,13 +1,14 @@
 // Whether a command's programs and package scripts exist. Nothing is run.
+
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
-import which from "which";
 import { textsOf } from "../config/detect/node/project.js";
 import { foldersUpTo } from "../folders.js";
 import { pathKey } from "../run/environment.js";
 import { commandsIn } from "../shell/parse.js";
 import { peel } from "../shell/peel.js";
+import { hasProgram } from "../system/programs.js";
 import { readText } from "./files.js";
 
 const BUILTIN =
@@ -79,7 +80,7 @@ export function startProblem(
       if (BUILTIN.test(name) || (isPath && at.afterBuild)) continue;
       const file = isPath ? resolve(at.cwd, name) : name;
       const paths = [at.env[pathKey(at.env)], ...bins];
-      if (paths.some((path) => which.sync(file, { path, nothrow: true }))) continue;
+      if (paths.some((path) => hasProgram(file, { PATH: path }))) continue;
       return isPath && existsSync(file) ? `${name} is not executable` : `${name} was not found`;
     }
     const script = scriptCalled(program, args);

@@ -5,20 +5,15 @@ import {
   constants,
   lstatSync,
   mkdirSync,
-  openSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { openToAppend, replaceFile } from "../system/files.js";
 
 export const STORE_NAME = ".verify";
-
-const { O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_WRONLY } = constants;
-/** Opening a named pipe would block for ever. */
-const APPEND = O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK;
 
 /** The store is a cache: whatever goes wrong with it must fail nothing. */
 export function attempt<T>(action: () => T): T | undefined {
@@ -92,7 +87,7 @@ export class Store {
     const draft = this.path(`${file}.${timeName()}.draft`);
     const written = attempt(() => {
       writeFileSync(draft, data);
-      renameSync(draft, this.path(file));
+      replaceFile(draft, this.path(file));
       return true;
     });
     if (!written) attempt(() => rmSync(draft));
@@ -101,7 +96,7 @@ export class Store {
 
   /** A descriptor that adds to the end of a file, whose folder must exist. */
   openToAppend(file: string): number | undefined {
-    return attempt(() => openSync(this.#entry(file), APPEND));
+    return attempt(() => openToAppend(this.#entry(file)));
   }
 
   append(file: string, text: string): boolean {

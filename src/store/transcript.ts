@@ -1,5 +1,6 @@
 import { closeSync, writeFileSync } from "node:fs";
 import { digest } from "../digest.js";
+import { isDeviceName } from "../system/files.js";
 import { type Contender, reasonWithoutOutput, type Verdict } from "../verdict.js";
 import { attempt, STORE_NAME, type Store, timeName } from "./store.js";
 
@@ -15,7 +16,8 @@ export interface Log {
 
 /** A file name for any check's or example's name. */
 export function logName(name: string): string {
-  const safe = name.replace(/[^a-z0-9._-]+/gi, "_").slice(-80);
+  const plain = name.replace(/[^a-z0-9._-]+/gi, "_").slice(-80);
+  const safe = isDeviceName(plain) ? `_${plain}` : plain;
   // The digest also keeps "Test" and "test" apart where file names ignore case.
   return `${safe === name.toLowerCase() ? safe : `${safe}-${digest(name).slice(0, 6)}`}.log`;
 }

@@ -1,13 +1,13 @@
 // The seam between the gate and the operating system's processes.
-import { carries, readTable } from "./linux.js";
-import type { ProcessInfo } from "./process.js";
 
-export const isWindows = process.platform === "win32";
+import { carries, readTable } from "./linux.js";
+import { PLATFORM } from "./platform.js";
+import type { ProcessInfo } from "./process.js";
 
 /** Every live process. Undefined where there is no list with command lines, as on Windows. */
 export async function processTable(): Promise<ProcessInfo[] | undefined> {
-  if (process.platform === "linux") return readTable();
-  return isWindows ? undefined : (await import("./ps.js")).psTable();
+  if (PLATFORM === "linux") return readTable();
+  return PLATFORM === "win32" ? undefined : (await import("./ps.js")).psTable();
 }
 
 export interface Carriers {
@@ -18,11 +18,11 @@ export interface Carriers {
 
 /** Those of the processes that have `text` in their environment or, on Linux, in an open file's name. */
 export async function carrying(rows: readonly ProcessInfo[], text: string): Promise<Carriers> {
-  if (process.platform === "linux") {
+  if (PLATFORM === "linux") {
     const answers = rows.map(({ pid }) => carries(pid, text));
     return { found: rows.filter((_, at) => answers[at]), unsure: answers.includes(undefined) };
   }
-  const lines = await (await import("./ps.js")).psColumn("-AEww", "command");
+  const lines = await (await import("./ps.js")).psEnvironments(PLATFORM);
   return { found: rows.filter(({ pid }) => lines.get(pid)?.includes(text)), unsure: false };
 }
 

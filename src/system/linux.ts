@@ -60,6 +60,11 @@ export function hasProc(): boolean {
   return read("self", "stat").startsWith(`${process.pid} `);
 }
 
+/** Empty where pids have no namespaces. */
+export function pidNamespace(): string {
+  return or("", () => readlinkSync("/proc/self/ns/pid"));
+}
+
 export function readTable(): ProcessInfo[] | undefined {
   if (!hasProc()) return undefined;
   const rows = new Map<string, ProcessInfo | undefined | null>();

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { inject, onTestFinished } from "vitest";
+import { layered } from "../../src/system/variables.js";
 import { Repo, tempDir, tempRepo } from "./repo.js";
 
 export const { home, tarball } = inject("installed");
@@ -44,12 +45,14 @@ export class GatedRepo extends Repo {
   constructor(dir, outside = tempDir()) {
     super(dir);
     this.outside = outside;
-    this.env = {
-      ...process.env,
-      PATH: `${binDir}${delimiter}${process.env.PATH}`,
-      XDG_CACHE_HOME: join(outside, "cache"),
-      RAN: join(outside, "ran"),
-    };
+    this.env = layered([
+      process.env,
+      {
+        PATH: `${binDir}${delimiter}${process.env.PATH}`,
+        XDG_CACHE_HOME: join(outside, "cache"),
+        RAN: join(outside, "ran"),
+      },
+    ]);
   }
 
   /** Starts any program in the repository, with the gate on its PATH. */
@@ -58,7 +61,14 @@ export class GatedRepo extends Repo {
   }
 
   start(args = [], options = {}) {
-    return this.spawn(bin, args, options);
+    // On Windows `bin` is a shell script, which Node cannot start.
+    return process.platform === "win32"
+      ? this.spawn(
+          process.execPath,
+          [join(home, "node_modules/verify-gate/bin/verify.js"), ...args],
+          options,
+        )
+      : this.spawn(bin, args, options);
   }
 
   run(args, options) {

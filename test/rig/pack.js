@@ -1,13 +1,14 @@
 // Packs the package and installs it outside the checkout, once for all end-to-end tests.
-import { execFileSync } from "node:child_process";
+
 import { mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { execaSync } from "execa";
 
 export default function setup({ provide }) {
-  const home = realpathSync(mkdtempSync(join(tmpdir(), "verify-pack-")));
+  const home = realpathSync.native(mkdtempSync(join(tmpdir(), "verify-pack-")));
   const env = { ...process.env, HUSKY: "0" };
-  const npm = (cwd, ...args) => execFileSync("npm", args, { cwd, env, stdio: "pipe" });
+  const npm = (cwd, ...args) => execaSync("npm", args, { cwd, env });
   npm(process.cwd(), "pack", "--pack-destination", home);
   const tarball = join(home, readdirSync(home)[0]);
   writeFileSync(join(home, "package.json"), '{ "private": true }');

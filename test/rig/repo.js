@@ -6,7 +6,7 @@ import { onTestFinished } from "vitest";
 
 /** An empty folder that is removed when the test ends. */
 export function tempDir() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "verify-test-")));
+  const dir = realpathSync.native(mkdtempSync(join(tmpdir(), "verify-test-")));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 3 }));
   return dir;
 }

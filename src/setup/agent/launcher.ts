@@ -58,11 +58,12 @@ function inDoubleQuotes(text: string): string {
 /** For Copilot on Windows, which starts hooks in the repository's top folder. */
 export function powershellCommand(client: Client, site: Site, moment: Moment): string {
   const say = (text: string): string => `'${text.replace(/['‘’‚‛]/g, "$&$&")}'`;
+  const has = (name: string): string => `(Get-Command ${name} -ErrorAction Ignore)`;
   const [program, args] = [say(programOf(site)), hookArguments(client, site, say)];
   const answer = missingAnswer(client, site, moment).map((it) => say(JSON.stringify(it)));
   return [
-    `if (Test-Path -LiteralPath ${program}) { node ${program} ${args} }`,
-    `elseif (Get-Command ${PACKAGE} -ErrorAction Ignore) { ${PACKAGE} ${args} }`,
+    `if ((Test-Path -LiteralPath ${program}) -and ${has("node")}) { node ${program} ${args}; exit $LASTEXITCODE }`,
+    `elseif ${has(PACKAGE)} { ${PACKAGE} ${args}; exit $LASTEXITCODE }`,
     `else { ${answer.join("; ")} }`,
   ].join(" ");
 }

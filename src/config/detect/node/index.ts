@@ -1,5 +1,6 @@
 import type { Files } from "../../../git/files.js";
 import { quote } from "../../../shell/quote.js";
+import { scriptRunsAlike } from "../../../system/platform.js";
 import { describeCall } from "../calls.js";
 import type { Call, Source } from "../model.js";
 import { buildUse, tscEmits } from "./output.js";
@@ -59,8 +60,10 @@ export async function packageScripts(files: Files): Promise<Source | undefined> 
         before: isHook(name) ? [] : hook(`pre${name}`),
         after: isHook(name) ? [] : hook(`post${name}`),
         lines: [body],
-        // Only the package manager sets these.
-        splittable: !/\bnpm_[a-z]|\b(INIT|PROJECT)_CWD\b/.test(body),
+        // Only the package manager has its shell, and sets these variables.
+        splittable:
+          (manager === "berry" || scriptRunsAlike(body)) &&
+          !/\bnpm_[a-z]|\b(INIT|PROJECT)_CWD\b/.test(body),
       };
     },
     references: (command) => scriptReferences(command, names),

@@ -1,0 +1,96 @@
+// How a command starts and ends on Windows.
+import type { ChildProcess } from "node:child_process";
+import { setTimeout as delay } from "node:timers/promises";
+import treeKill from "tree-kill";
+
+type Shell = Pick<ChildProcess, "stdin" | "stderr" | "on" | "exitCode" | "signalCode"> & {
+  kill(signal: "SIGKILL"): boolean;
+};
+
+const KEEPER_PATIENCE_MS = 10_000;
+
+// Windows' own tree of processes breaks wherever Git's shell starts a script, and at every exit. So
+// each command has a keeper, which ends the shell's process group, and the Windows tree of each
+// member, when its input closes: at the gate's wish or its death. It answers on the error stream.
+const KEEPER = `
+( (
+  trap '' HUP INT TERM PIPE
+  cd /
+  read -r _ <&3
+  for round in 1 2 3 4 5; do
+    members= trees=
+    for entry in /proc/[0-9]*; do
+      read -r stat <"$entry/stat" || continue
+      set -- \${stat##*) }
+      [ "$3" = $$ ] && [ "$1" != Z ] && [ "$entry" != "/proc/$BASHPID" ] || continue
+      members="$members \${entry##*/}"
+      read -r tree <"$entry/winpid" && trees="$trees /PID $tree"
+    done
+    [ -n "$members" ] || break
+    [ -z "$trees" ] || MSYS2_ARG_CONV_EXCL='*' "$SYSTEMROOT/System32/taskkill.exe" /F /T $trees
+    kill -s KILL $members
+  done
+  echo >&4
+) & ) 3<&0 4>&2 >/dev/null 2>&1
+exec </dev/null 2>&1
+`;
+
+// The shell finds neither x.cmd nor x.bat by the name x. cmd.exe reads their arguments once more,
+// and no quoting keeps all text from it.
+const BATCH_FILES = `
+command_not_found_handle() {
+  local name="$1" IFS=: folder file
+  shift
+  set -f
+  for folder in $PATH; do
+    for file in "$folder/$name.cmd" "$folder/$name.bat"; do
+      [ -f "$file" ] || continue
+      case "$*" in *[\\&\\|\\<\\>^%\\"]* | *$'\\n'*)
+        echo "$file was not started: cmd.exe would take its arguments for commands" >&2
+        return 126
+      esac
+      "$file" "$@"
+      return
+    done
+  done
+  echo "sh: $name: command not found" >&2
+  return 127
+}
+`;
+
+const SCRIPT = "VERIFY_GATE_SCRIPT";
+const LINE = "VERIFY_GATE_LINE";
+
+/** The line goes by the environment, since the shell reads a Windows command line in its own way. */
+export function shellCall(line: string): { args: string[]; env: NodeJS.ProcessEnv } {
+  const run = `eval "unset ${SCRIPT} ${LINE}; $${LINE}"`;
+  return {
+    args: ["-c", `eval "$${SCRIPT}"`, "sh"],
+    env: { [SCRIPT]: KEEPER + BATCH_FILES + run, [LINE]: line },
+  };
+}
+
+/** For a shell just started with `shellCall`. Returns the function that ends all that it started. */
+export function keep(shell: Shell, pid: number): () => Promise<void> {
+  shell.stdin?.on("error", () => {});
+  const answered = new Promise((resolve) => shell.stderr?.on("data", resolve).on("close", resolve));
+  const exited = new Promise((resolve) => shell.on("exit", resolve));
+  return async () => {
+    shell.stdin?.destroy();
+    await Promise.race([answered, delay(KEEPER_PATIENCE_MS, undefined, { ref: false })]);
+    // Once the shell has exited, its pid may be a stranger's.
+    if (shell.exitCode !== null || shell.signalCode !== null) return;
+    const failure = await new Promise((resolve) => treeKill(pid, "SIGKILL", resolve));
+    if (failure) shell.kill("SIGKILL");
+    await Promise.race([exited, delay(KEEPER_PATIENCE_MS, undefined, { ref: false })]);
+  };
+}
+
+/** How much of the output's end `exitStatus` needs. */
+export const LAST_WORDS = 600;
+
+/** npm runs scripts in cmd.exe, which exits with 1 for a missing command where `sh` has 127. */
+export function exitStatus(code: number, lastWords: string): number {
+  const missing = /^'[^\n]+' is not recognized as an internal or external command,\r?$/m;
+  return code !== 0 && missing.test(lastWords) ? 127 : code;
+}
