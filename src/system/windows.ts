@@ -89,8 +89,11 @@ export function keep(shell: Shell, pid: number): () => Promise<void> {
 /** How much of the output's end `exitStatus` needs. */
 export const LAST_WORDS = 600;
 
-/** npm runs scripts in cmd.exe, which exits with 1 for a missing command where `sh` has 127. */
+/**
+ * The status as POSIX would have it. npm runs scripts in cmd.exe, which exits with 1 for a missing
+ * command. A killed shell exits with a multiple of 256, which a hook's shell would cut to 0.
+ */
 export function exitStatus(code: number, lastWords: string): number {
   const missing = /^'[^\n]+' is not recognized as an internal or external command,\r?$/m;
-  return code !== 0 && missing.test(lastWords) ? 127 : code;
+  return code !== 0 && missing.test(lastWords) ? 127 : Math.min(code, 255);
 }

@@ -43,7 +43,7 @@ test("a pass is remembered, and a fault fails", async () => {
   expect(await repo.json()).toMatchObject({ code: 0, checks: [{ status: "passed" }] });
   expect(await repo.json()).toMatchObject({ code: 0, checks: [{ status: "cached" }] });
   repo.write({ "src/a.js": "broken\n" });
-  expect(await repo.json()).toMatchObject({ code: 1, checks: [{ exitCode: 3 }] });
+  expect(await repo.json()).toMatchObject({ code: 3, checks: [{ exitCode: 3 }] });
 });
 
 test.each(["no-such-program", "npm run missing"])("%s is exit 69", async (run) => {

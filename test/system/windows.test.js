@@ -64,3 +64,7 @@ test("a command that cmd.exe missed counts as not found, unless the script got o
     127, 0, 1,
   ]);
 });
+
+test("no status of a failure is 0 in its last eight bits", () => {
+  expect([256, 2304, 0xc0000005].map((code) => exitStatus(code, ""))).toEqual([255, 255, 255]);
+});
