@@ -22,6 +22,8 @@ export type GateEvent =
       name: string;
       step: string;
       command: string;
+      /** The folder that it runs in, as an absolute path. */
+      cwd: string;
       /** `setup` prepares a private checkout. Neither it nor a `fix` is followed by `checked`. */
       role: "run" | "fix" | "setup";
       /** Other checks print at the same time. */

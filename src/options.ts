@@ -24,6 +24,8 @@ export interface Options {
   timeout?: string | undefined;
   /** Missing coverage fails. */
   strict?: boolean | undefined;
+  /** Write a JUnit report of the run to this file. `plan` and `status` write none. */
+  junit?: string | undefined;
   /** Aborting it ends the checks; the outcome is then `interrupted`. */
   signal?: AbortSignal | undefined;
   onEvent?: EventListener | undefined;

@@ -1,6 +1,8 @@
+import { provider } from "../ci/provider.js";
 import { GateError } from "../errors.js";
 import { fullRefName, mainBranches, mergeBase } from "../git/branches.js";
 import { type Repository, resolveCommit } from "../git/repository.js";
+import type { Door } from "../verdict.js";
 
 /** The commit that counts as known to be good. Without one, everything is due. */
 export interface Base {
@@ -29,13 +31,19 @@ export interface BaseChoice {
   asked: string | undefined;
   /** From the config. */
   configured: string | undefined;
+  /** Only at the door of CI do the provider's variables count. */
+  door?: Door;
 }
 
 export async function findBase(
   repo: Repository,
   head: string | undefined,
-  { asked, configured }: BaseChoice,
+  { asked, configured, door }: BaseChoice,
 ): Promise<Base> {
+  if (door === "ci" && asked === undefined && head && (provider() || repo.shallow)) {
+    const base = await (await import("../ci/base.js")).jobBase(repo, head, provider(), configured);
+    if (base) return base;
+  }
   const found =
     asked !== undefined
       ? await askedBranch(repo, asked)

@@ -24,6 +24,9 @@ export const GATE_FLAGS = {
   strict: SWITCH,
 } as const;
 
+/** For the commands that run checks. */
+export const RUN_FLAGS = { ...GATE_FLAGS, junit: VALUE } as const;
+
 type Parsed<T extends Flags> = ReturnType<
   typeof parseArgs<{ options: T; allowPositionals: true; strict: true }>
 >;
@@ -51,11 +54,11 @@ export function parseFlags<T extends Flags>(args: string[], options: T, most = 0
   return parsed;
 }
 
-export type GateValues = Parsed<typeof GATE_FLAGS>["values"];
+export type GateValues = Parsed<typeof RUN_FLAGS>["values"];
 
 export function gateOptions(values: GateValues): Options {
-  const { cwd, config, all, fresh, base, only, check, timeout, strict } = values;
+  const { cwd, config, all, fresh, base, only, check, timeout, strict, junit } = values;
   const keepGoing = values["keep-going"];
   const ifBusy = values["if-busy"] as Options["ifBusy"];
-  return { cwd, config, all, fresh, base, only, check, keepGoing, ifBusy, timeout, strict };
+  return { cwd, config, all, fresh, base, only, check, keepGoing, ifBusy, timeout, strict, junit };
 }

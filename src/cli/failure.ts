@@ -1,10 +1,12 @@
+import { parseArgs } from "node:util";
 import { concludeError } from "../conclude.js";
 import { pasteable } from "../doors/finish.js";
 import type { Verdict } from "../verdict.js";
+import { RUN_FLAGS } from "./arguments.js";
 import { present } from "./output.js";
 
 /** Reports an error that no command caught, in the shape of a verdict. Returns the exit status. */
-export function reportError(error: unknown, json: boolean): Promise<number> {
+export async function reportError(error: unknown, args: string[]): Promise<number> {
   const verdict: Verdict = {
     schema: 1,
     ...pasteable(concludeError(error)),
@@ -18,5 +20,16 @@ export function reportError(error: unknown, json: boolean): Promise<number> {
     warnings: [],
     durationMs: 0,
   };
-  return present(verdict, json, () => {});
+  return present(await withJunit(verdict, args), args.includes("--json"), () => {});
+}
+
+/** A run with a mistyped flag must not leave the last run's report in place. */
+async function withJunit(verdict: Verdict, args: string[]): Promise<Verdict> {
+  const { values, positionals } = parseArgs({ args, options: RUN_FLAGS, strict: false });
+  const { junit, cwd } = values;
+  const onlyLooks = positionals[0] === "plan" || positionals[0] === "status";
+  // A flag that follows --junit is no file name.
+  if (typeof junit !== "string" || junit.startsWith("-") || onlyLooks) return verdict;
+  const { JunitFile } = await import("../ci/junit-file.js");
+  return new JunitFile({ junit, cwd: typeof cwd === "string" ? cwd : undefined }).write(verdict);
 }

@@ -41,6 +41,7 @@ Flags
   --timeout DURATION        Limit for the whole run: 500ms, 90s, 10m, 1h
   --strict                  Missing coverage fails
   --json                    Print one JSON document; all else goes to standard error
+  --junit FILE              Write a JUnit report of the run
   --quiet                   Show the output of failing checks only
   --cwd DIR                 Start in DIR
   --config FILE             Use this config

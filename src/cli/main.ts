@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
-import { GATE_FLAGS, usageError } from "./arguments.js";
+import { provider } from "../ci/provider.js";
+import { RUN_FLAGS, usageError } from "./arguments.js";
 
 declare const PACKAGE_VERSION: string;
 
@@ -23,7 +24,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
 };
 
 async function dispatch(args: string[]): Promise<number> {
-  const { tokens, values } = parseArgs({ args, options: GATE_FLAGS, strict: false, tokens: true });
+  const { tokens, values } = parseArgs({ args, options: RUN_FLAGS, strict: false, tokens: true });
   const word = tokens.find((token) => token.kind === "positional");
   if (values.help || values.h || word?.value === "help") {
     process.stdout.write((await import("./help.js")).HELP);
@@ -49,9 +50,14 @@ export async function main(args: string[]): Promise<void> {
   // A closed pipe is no reason for a stack trace.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   try {
+    if (provider() === "github") {
+      const { guard } = await import("../report/github/commands.js");
+      guard(process.stdout, args.includes("--json") || args[1] === "agent");
+      guard(process.stderr);
+    }
     process.exitCode = await dispatch(args);
   } catch (error) {
     const { reportError } = await import("./failure.js");
-    process.exitCode = await reportError(error, args.includes("--json"));
+    process.exitCode = await reportError(error, args);
   }
 }

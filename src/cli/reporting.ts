@@ -1,3 +1,4 @@
+import { provider } from "../ci/provider.js";
 import type { Keeping } from "../doors/finish.js";
 import type { EventListener } from "../events.js";
 import type { Options } from "../options.js";
@@ -9,16 +10,21 @@ import { type GateValues, gateOptions } from "./arguments.js";
 import { printJson } from "./output.js";
 
 /** The listener that shows a run to people. Under `--json`, standard output is not theirs. */
-function reporterFor({ json, quiet }: GateValues, transcript: Transcript): EventListener {
+async function reporterFor(
+  { json, quiet = false, cwd = "." }: GateValues,
+  transcript: Transcript,
+): Promise<EventListener> {
   const stream = json ? process.stderr : process.stdout;
   const logBase = (): string => transcript.store?.home ?? ".";
-  const report = createReporter({ stream, quiet: quiet === true, logBase });
+  const report = createReporter({ stream, quiet, logBase });
   let started = false;
-  return (event) => {
+  const plain: EventListener = (event) => {
     started ||= event.kind === "started";
     const refused = event.kind === "finished" && event.verdict.outcome === "error" && !started;
     return refused ? renderProblem(event.verdict, process.stderr) : report(event);
   };
+  if (provider() !== "github") return plain;
+  return (await import("../report/github/index.js")).forGitHub(plain, { stream, quiet, cwd });
 }
 
 /** Runs a door with the flags, signals and reports of the command line. Returns the exit status. */
@@ -28,12 +34,13 @@ export async function runDoor(
   door: (options: Options, keeping: Keeping) => Promise<Verdict>,
 ): Promise<number> {
   const transcript = new Transcript();
-  const onEvent = reporterFor(values, transcript);
+  const onEvent = await reporterFor(values, transcript);
   const options = { ...gateOptions(values), signal: controller.signal, onEvent };
   const verdict = await door(options, {
     transcript,
     roughChanges: !values.json,
-    hidesOutput: values.quiet,
+    // On GitHub the output of parallel checks is held back.
+    hidesOutput: values.quiet || provider() === "github",
   });
   if (values.json) printJson(verdict);
   return verdict.exitCode;

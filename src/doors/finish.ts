@@ -30,17 +30,25 @@ export async function inSession(
   keeping: Keeping,
   work: (session: Session) => Promise<Passage>,
 ): Promise<Verdict> {
-  const session = new Session(options, keeping.transcript);
+  const junit =
+    options.junit === undefined
+      ? undefined
+      : new (await import("../ci/junit-file.js")).JunitFile(options);
+  const session = new Session(junit?.listening() ?? options, keeping.transcript);
   session.hidesOutput = keeping.hidesOutput === true;
   session.longestWaitMs = keeping.longestWaitMs ?? session.longestWaitMs;
-  const { conclusion, plan } = await work(session).catch(
+  const begin = async (): Promise<Passage> => {
+    junit?.clear();
+    return work(session);
+  };
+  const { conclusion, plan } = await begin().catch(
     (error): Passage => ({
       conclusion: session.stop ? concludeStop(session.stop, []) : concludeError(error),
       plan: undefined,
     }),
   );
   const { store, run } = session.transcript;
-  const verdict: Verdict = {
+  const reached: Verdict = {
     schema: 1,
     ...pasteable(conclusion),
     partial: plan?.partial ?? false,
@@ -51,6 +59,7 @@ export async function inSession(
     durationMs: session.elapsedMs,
     ...(store && { run }),
   };
+  const verdict = junit?.write(reached) ?? reached;
   session.emit({ kind: "finished", verdict });
   if (store && (session.worked || isCrowded(store))) prune(store, run);
   session.close();

@@ -50,7 +50,7 @@ export async function surveyWorkingTree(
     loadProject(repo, { config: options.config }),
     takeSnapshot(repo),
   ]);
-  const choice = { asked: options.base, configured: project.config.base };
+  const choice = { asked: options.base, configured: project.config.base, door };
   const base = await findBase(repo, content.head, choice);
   const { absent } = content;
   return surveyOf({ door, subject: "the working tree", project, content, absent, base });

@@ -51,10 +51,11 @@ export async function runOnce(
   const log = session.transcript.openLog(name);
   const expecter = new Expecter(check.expect);
   const tail = new Tail();
-  session.emit({ kind: "started", name, step, command, role, grouped, attempt });
+  const cwd = join(dir, check.cwd);
+  session.emit({ kind: "started", name, step, command, cwd, role, grouped, attempt });
   const exit = await supervisor.run({
     line: command,
-    cwd: join(dir, check.cwd),
+    cwd,
     env,
     signal,
     timeoutMs: check.timeout ? toMilliseconds(check.timeout) : undefined,

@@ -1,13 +1,13 @@
 import { text } from "node:stream/consumers";
 import { verifyPush } from "../../doors/push.js";
 import { parseRefs, refsFromPreCommit } from "../../push/refs.js";
-import { GATE_FLAGS, parseFlags, SWITCH, usageError } from "../arguments.js";
+import { parseFlags, RUN_FLAGS, SWITCH, usageError } from "../arguments.js";
 import { watchParents } from "../parents.js";
 import { runDoor } from "../reporting.js";
 import { watchSignals } from "../signals.js";
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseFlags(args, { ...GATE_FLAGS, "pre-commit": SWITCH }, 2);
+  const { values, positionals } = parseFlags(args, { ...RUN_FLAGS, "pre-commit": SWITCH }, 2);
   const relayed = values["pre-commit"] === true;
   if (!relayed && process.stdin.isTTY) {
     throw usageError("verify hook pre-push reads the pushed refs from git; it is not run by hand.");

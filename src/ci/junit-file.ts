@@ -1,0 +1,72 @@
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, resolve } from "node:path";
+import { concludeError } from "../conclude.js";
+import { GateError, messageOf } from "../errors.js";
+import type { Options } from "../options.js";
+import type { Verdict } from "../verdict.js";
+import { junitXml } from "./junit.js";
+import { FailureOutputs } from "./outputs.js";
+
+/** The file that `--junit` names. */
+export class JunitFile {
+  readonly #outputs = new FailureOutputs();
+  readonly #options: Options;
+  #refused = false;
+
+  constructor(options: Options) {
+    this.#options = options;
+  }
+
+  /** The options, with a listener that also keeps the output of failures. */
+  listening(): Options {
+    const { onEvent } = this.#options;
+    return {
+      ...this.#options,
+      onEvent: (event) => {
+        this.#outputs.follow(event);
+        return onEvent?.(event);
+      },
+    };
+  }
+
+  /**
+   * Proves that the file can be written, and takes it away: so an old report neither outlives a
+   * run that is killed, nor counts as content.
+   */
+  clear(): void {
+    this.#refused = true;
+    const path = this.#put("");
+    // A link or a device stays, emptied.
+    if (lstatSync(path).isFile()) rmSync(path);
+    this.#refused = false;
+  }
+
+  /** Returns the verdict, which no longer passes if its report could not be written. */
+  write(verdict: Verdict): Verdict {
+    if (this.#refused) return verdict;
+    try {
+      this.#put(junitXml(verdict, (name) => this.#outputs.text(name)));
+      return verdict;
+    } catch (error) {
+      if (verdict.exitCode === 0) return { ...verdict, ...concludeError(error) };
+      const message = messageOf(error);
+      this.#options.onEvent?.({ kind: "notice", level: "warning", message });
+      return { ...verdict, warnings: [...verdict.warnings, message] };
+    }
+  }
+
+  #put(text: string): string {
+    const { cwd = ".", junit = "" } = this.#options;
+    try {
+      if (junit === "") throw new Error("the name is empty");
+      if (!isAbsolute(junit) && !existsSync(cwd)) throw new Error(`${cwd} is not a folder`);
+      const path = resolve(cwd, junit);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+      return path;
+    } catch (error) {
+      const message = `The JUnit file "${junit}" cannot be written: ${messageOf(error)}`;
+      throw new GateError("usage", message, "Give --junit the path of a file that can be written.");
+    }
+  }
+}

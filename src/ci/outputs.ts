@@ -1,0 +1,57 @@
+import { stripVTControlCharacters } from "node:util";
+import type { GateEvent } from "../events.js";
+import { Tail } from "../tail.js";
+import { isFault } from "../verdict.js";
+
+/** The start and the end of a command's output, however long that is. */
+export class Ends {
+  readonly #start: Uint8Array[] = [];
+  #room: number;
+  #tail: Tail | undefined;
+
+  constructor(startBytes: number) {
+    this.#room = startBytes;
+  }
+
+  push(chunk: Uint8Array): void {
+    const first = chunk.subarray(0, this.#room);
+    this.#room -= first.length;
+    if (first.length > 0) this.#start.push(Buffer.from(first));
+    if (first.length === chunk.length) return;
+    this.#tail ??= new Tail();
+    this.#tail.push(chunk.subarray(first.length));
+  }
+
+  read(): Buffer {
+    const { kept = Buffer.alloc(0), cutBytes = 0 } = this.#tail?.read() ?? {};
+    const gap = cutBytes ? `\n[${cutBytes} bytes are cut here; see the check's log]\n` : "";
+    return Buffer.concat([...this.#start, Buffer.from(gap), kept]);
+  }
+}
+
+const START_BYTES = 32 * 1024;
+
+/** Keeps what the failing checks printed, for reports that are made at the end of a run. */
+export class FailureOutputs {
+  readonly #kept = new Map<string, { ends: Ends; cwd: string }>();
+
+  follow(event: GateEvent): void {
+    if (event.kind === "output") this.#kept.get(event.name)?.ends.push(event.chunk);
+    else if (event.kind === "checked" && !isFault(event.check)) this.#kept.delete(event.check.name);
+    // A fix that mends nothing leaves the failure standing, and with it that output.
+    else if (event.kind === "started" && (event.role !== "fix" || !this.#kept.has(event.name))) {
+      this.#kept.set(event.name, { ends: new Ends(START_BYTES), cwd: event.cwd });
+    }
+  }
+
+  /** The output without colours, and with plain line ends. */
+  text(name: string): string {
+    const raw = this.#kept.get(name)?.ends.read().toString() ?? "";
+    return stripVTControlCharacters(raw).replace(/\r\n?/g, "\n").trimEnd();
+  }
+
+  /** The folder that the check ran in. */
+  cwd(name: string): string | undefined {
+    return this.#kept.get(name)?.cwd;
+  }
+}

@@ -1,0 +1,11 @@
+import { realpathSync } from "node:fs";
+import { gitPath, isInside } from "../folders.js";
+import { attempt } from "../store/store.js";
+
+/** The path from the job's workspace, with links followed, if it exists and lies inside. */
+export function inWorkspace(workspace: string, path: string): string | undefined {
+  return attempt(() => {
+    const [top, real] = [realpathSync.native(workspace), realpathSync.native(path)];
+    return isInside(top, real) ? gitPath(top, real) : undefined;
+  });
+}

@@ -1,0 +1,60 @@
+import { resolve } from "node:path";
+import type { FailureOutputs } from "../../ci/outputs.js";
+import { inWorkspace } from "../../ci/workspace.js";
+import { type CheckResult, isFault, type Verdict } from "../../verdict.js";
+import { gapNotes } from "../phrases.js";
+import { visible, visibleLines } from "../text.js";
+import type { Properties } from "./commands.js";
+import { locationsIn } from "./locations.js";
+
+export interface Annotation {
+  level: "error" | "warning";
+  message: string;
+  properties: Properties;
+}
+
+/** GitHub shows no more for one step. */
+const MOST_ERRORS = 10;
+const LAST_LINES = 20;
+const LAST_CHARACTERS = 3000;
+const INSTALLED = /(^|\/)(node_modules|site-packages)\//;
+
+export function lastLines(output: string): string {
+  const lines = output.slice(-LAST_CHARACTERS).split("\n").slice(-LAST_LINES);
+  return visibleLines(lines.join("\n").replaceAll("\t", "  "));
+}
+
+function error(title: string, message: string, place: Properties = {}): Annotation {
+  return { level: "error", message, properties: { ...place, title: visible(title) } };
+}
+
+function located({ name }: CheckResult, outputs: FailureOutputs, workspace: string): Annotation[] {
+  const found = new Map<string, Annotation>();
+  for (const { path, line, column, message } of locationsIn(outputs.text(name))) {
+    if (found.size === MOST_ERRORS) break;
+    const file = inWorkspace(workspace, resolve(outputs.cwd(name) ?? ".", path));
+    if (!file || INSTALLED.test(file)) continue;
+    const text = visible(message || `${name} failed here`);
+    found.set(`${file}:${line}:${text}`, error(name, text, { file, line, col: column }));
+  }
+  return [...found.values()];
+}
+
+export function annotationsOf(
+  verdict: Verdict,
+  outputs: FailureOutputs,
+  workspace: string,
+): Annotation[] {
+  const faults = verdict.checks.filter(isFault).slice(0, MOST_ERRORS);
+  const errors = faults.map(({ name, reason }) =>
+    error(name, `${visible(`${name} ${reason}`)}\n${lastLines(outputs.text(name))}`.trimEnd()),
+  );
+  if (verdict.exitCode !== 0 && faults.length === 0) {
+    errors.push(error("verify", visibleLines(`${verdict.reason}\n${verdict.next ?? ""}`)));
+  }
+  const places = faults.flatMap((check) => located(check, outputs, workspace));
+  const gaps = gapNotes(verdict).map(
+    (message): Annotation => ({ level: "warning", message, properties: { title: "verify" } }),
+  );
+  return [...gaps, ...[...errors, ...places].slice(0, MOST_ERRORS)];
+}

@@ -1,0 +1,53 @@
+import { FailureOutputs } from "../../ci/outputs.js";
+import { inWorkspace } from "../../ci/workspace.js";
+import { messageOf } from "../../errors.js";
+import type { EventListener } from "../../events.js";
+import type { Verdict } from "../../verdict.js";
+import { annotationsOf } from "./annotations.js";
+import { command } from "./commands.js";
+import { Groups } from "./groups.js";
+import { appendSummary } from "./summary.js";
+
+export interface GitHubOptions {
+  stream: NodeJS.WriteStream;
+  /** No output is shown as it comes, so there is nothing to fold. */
+  quiet: boolean;
+  /** The folder that the run starts in. */
+  cwd: string;
+}
+
+/** Adds log groups, annotations and the job summary to what `report` prints. */
+export function forGitHub(
+  report: EventListener,
+  { stream, quiet, cwd }: GitHubOptions,
+): EventListener {
+  const { GITHUB_WORKSPACE: workspace, GITHUB_STEP_SUMMARY: summary } = process.env;
+  // A gate that a test suite runs on a scratch repository has nothing to tell about this job.
+  const foreign = workspace && inWorkspace(workspace, cwd) === undefined;
+  const outputs = new FailureOutputs();
+  const groups = quiet ? undefined : new Groups(stream, report);
+  if (groups) process.once("exit", groups.closeAll);
+
+  function conclude(verdict: Verdict): void {
+    for (const { level, message, properties } of annotationsOf(
+      verdict,
+      outputs,
+      workspace || ".",
+    )) {
+      command(stream, level, message, properties);
+    }
+    try {
+      if (summary && !foreign) appendSummary(summary, verdict, outputs);
+    } catch (error) {
+      const message = `The job summary could not be written: ${messageOf(error)}`;
+      report({ kind: "notice", level: "warning", message });
+    }
+  }
+
+  return (event) => {
+    outputs.follow(event);
+    const held = groups ? groups.follow(event) : report(event);
+    if (event.kind === "finished") conclude(event.verdict);
+    return held;
+  };
+}
