@@ -52,7 +52,8 @@ test.for([
 ])("the place of the fault in the output of %s", ([tool, place, message]) => {
   const file = new URL(`../diagnose/recorded/product/${tool}.txt`, import.meta.url);
   const found = [...locationsIn(stripVTControlCharacters(readFileSync(file, "utf8")))];
-  const files = found.filter(({ path }) => /\.\w+$/.test(path));
+  // What is no file of the workspace is dropped later.
+  const files = found.filter(({ path }) => /^\S+\.\w+$/.test(path));
   expect(files.map(({ path, line }) => `${path}:${line}`)).toEqual([place]);
   expect(files[0].message).toMatch(message);
 });
