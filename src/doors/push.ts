@@ -35,34 +35,41 @@ export function verifyPush(
   options: Options,
   keeping: Keeping,
 ): Promise<Verdict> {
-  return inSession(options, keeping, async (session) => {
-    const wishes = wishesOf(options, "push");
-    const repo = await repositoryOf(options.cwd ?? ".");
-    const reason = "no code is being pushed";
-    let shown: Passage = {
-      conclusion: { outcome: "skipped", exitCode: 0, reason },
-      plan: undefined,
-    };
-    for (const push of await pushesOf(repo, remote, refs)) {
-      const found = await locateConfig(repo, { config: options.config, commit: push.tip.commit });
-      const excuse = isSkipped(push.to.ref, found)
-        ? "it is in push.skipRefs"
-        : await lacksProject(repo, push.tip, found);
-      if (excuse) {
-        session.inform(`${shortName(push.to.ref)} is not checked: ${excuse}.`);
-        continue;
-      }
-      const passage = await passGate(commitTarget(repo, push, found), wishes, options, session);
-      if (passage.conclusion.exitCode !== 0) return refusal(passage, push);
-      if (weightOf(passage) >= weightOf(shown)) shown = passage;
+  return inSession(options, keeping, (session) => passPush(remote, refs, options, session));
+}
+
+export async function passPush(
+  remote: string,
+  refs: readonly PushedRef[],
+  options: Options,
+  session: Session,
+): Promise<Passage> {
+  const wishes = wishesOf(options, "push");
+  const repo = await repositoryOf(options.cwd ?? ".");
+  const reason = "no code is being pushed";
+  let shown: Passage = {
+    conclusion: { outcome: "skipped", exitCode: 0, reason },
+    plan: undefined,
+  };
+  for (const push of await pushesOf(repo, remote, refs)) {
+    const found = await locateConfig(repo, { config: options.config, commit: push.tip.commit });
+    const excuse = isSkipped(push.to.ref, found)
+      ? "it is in push.skipRefs"
+      : await lacksProject(repo, push.tip, found);
+    if (excuse) {
+      session.inform(`${shortName(push.to.ref)} is not checked: ${excuse}.`);
+      continue;
     }
-    adviseAfterLongRun(session);
-    return shown;
-  });
+    const passage = await passGate(commitTarget(repo, push, found), wishes, options, session);
+    if (passage.conclusion.exitCode !== 0) return refusal(passage, push);
+    if (weightOf(passage) >= weightOf(shown)) shown = passage;
+  }
+  adviseAfterLongRun(session);
+  return shown;
 }
 
 /** The hook names the project's folder, which the checked-out branch may not have. */
-async function repositoryOf(folder: string): Promise<Repository> {
+export async function repositoryOf(folder: string): Promise<Repository> {
   if (existsSync(folder) || isAbsolute(folder)) return findRepository(folder);
   const repo = await findRepository(".");
   return { ...repo, cwd: join(repo.cwd, folder) };

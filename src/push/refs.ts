@@ -30,17 +30,12 @@ export function parseRefs(input: string): PushedRef[] {
   });
 }
 
-/** pre-commit and prek keep git's input to themselves, and describe one ref in variables. */
-export function refsFromPreCommit(env: NodeJS.ProcessEnv): PushedRef[] {
+/** The one pushed ref that pre-commit and prek describe in variables. */
+export function refFromPreCommit(env: NodeJS.ProcessEnv): PushedRef | undefined {
   const name = env.PRE_COMMIT_REMOTE_BRANCH;
   // For the first push of a history they name no commits, only the local ref.
   const id = env.PRE_COMMIT_TO_REF ?? env.PRE_COMMIT_LOCAL_BRANCH;
-  if (name && id) return [{ name, id, remoteId: env.PRE_COMMIT_FROM_REF }];
-  throw new GateError(
-    "usage",
-    "--pre-commit is for the pre-push stage of pre-commit or prek, and no push is under way.",
-    "npx verify",
-  );
+  return name && id ? { name, id, remoteId: env.PRE_COMMIT_FROM_REF } : undefined;
 }
 
 export function shortName(ref: string): string {

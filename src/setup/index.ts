@@ -13,7 +13,7 @@ import { cloneWiring, planClone } from "./wirings/clone.js";
 import { commandsWiring } from "./wirings/commands.js";
 import { configWiring } from "./wirings/config.js";
 import { hookWiring } from "./wirings/hook.js";
-import { managerWiring } from "./wirings/manager.js";
+import { managerWirings } from "./wirings/manager.js";
 import { prepareWiring } from "./wirings/prepare.js";
 import { skillsWiring } from "./wirings/skills.js";
 
@@ -45,7 +45,7 @@ export interface DoctorReport {
 function wiringsOf(site: Site, clients = wiredClients(site)): Wiring[] {
   const { manager } = site;
   const agents = clients.length > 0 ? [...clients.map(agentWiring), skillsWiring(clients)] : [];
-  const push = manager ? [managerWiring(manager)] : [hookWiring, cloneWiring, prepareWiring];
+  const push = manager ? managerWirings(manager) : [hookWiring, cloneWiring, prepareWiring];
   return [configWiring, ...push, ...agents, commandsWiring];
 }
 

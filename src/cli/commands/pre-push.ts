@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { verifyPush } from "../../doors/push.js";
-import { parseRefs, refsFromPreCommit } from "../../push/refs.js";
+import { parseRefs } from "../../push/refs.js";
 import { parseFlags, RUN_FLAGS, SWITCH, usageError } from "../arguments.js";
 import { watchParents } from "../parents.js";
 import { runDoor } from "../reporting.js";
@@ -12,11 +12,12 @@ export async function run(args: string[]): Promise<number> {
   if (!relayed && process.stdin.isTTY) {
     throw usageError("verify hook pre-push reads the pushed refs from git; it is not run by hand.");
   }
-  const refs = relayed ? refsFromPreCommit(process.env) : parseRefs(await text(process.stdin));
-  const remote = positionals[0] ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
+  const refs = relayed ? [] : parseRefs(await text(process.stdin));
   const controller = watchSignals();
   watchParents(controller);
-  return runDoor(values, controller, (options, keeping) =>
-    verifyPush(remote, refs, options, keeping),
+  return runDoor(values, controller, async (options, keeping) =>
+    relayed
+      ? (await import("../../doors/relayed.js")).verifyRelayedPush(options, keeping)
+      : verifyPush(positionals[0] ?? "origin", refs, options, keeping),
   );
 }

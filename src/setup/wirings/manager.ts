@@ -1,78 +1,76 @@
-// Another hook manager runs the gate. Nothing of its own is written.
+// Another hook manager runs the gate. Its config is read, never written.
 import { join } from "node:path";
 import { hooksFolder } from "../../git/settings.js";
-import { quote } from "../../shell/quote.js";
 import { isExecutable, readText, uncommented } from "../files.js";
 import { GATE_CALL } from "../hook/firing.js";
-import { hookWords } from "../hook/launcher.js";
 import type { HookManager } from "../hook/managers.js";
-import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
-import { type Finding, fault, type Wiring } from "../wiring.js";
+import { INSTALL, instructions, LEFTHOOK_SCRIPT } from "../hook/recipes.js";
+import { PACKAGE, type Site } from "../site.js";
+import { type Finding, fault, type Wiring, warning } from "../wiring.js";
+import { legacyWiring } from "./legacy.js";
 
-const LEFTHOOK_SCRIPT = ".lefthook/pre-push/verify-gate.sh";
+/** Where a hook's entry starts or ends in pre-commit's YAML or prek's TOML. */
+const ENTRY_EDGE = /^\s*-\s+(?=\w+:)|^\s*\[\[|(?<!\$)\{/m;
+const OUR_ID = /\bid"?\s*[:=]\s*["']?verify-gate(?![\w-])/;
 
-const INSTALL: Record<HookManager["name"], string> = {
-  lefthook: "lefthook install",
-  "pre-commit": "pre-commit install --hook-type pre-push",
-  prek: "prek install --hook-type pre-push",
-  "simple-git-hooks": "npx simple-git-hooks",
-};
-
-function gateCommand(site: Site): string {
-  const local = localInstall(site)?.replace(/verify-gate$/, ".bin/$&");
-  const other = plugAndPlayFile(site) ? `${site.host?.launcher("")} run ${PACKAGE}` : PACKAGE;
-  return `${local ? quote(local) : other} ${hookWords(site)}`;
+function configOf({ repo }: Site, { file }: HookManager): string {
+  return uncommented(readText(join(repo.root, file)));
 }
 
-function linesToAdd(site: Site, { name, file }: HookManager): string {
-  const command = gateCommand(site);
-  if (name === "simple-git-hooks") return `  "pre-push": ${JSON.stringify(`${command} "$@"`)}`;
-  if (name === "lefthook") {
-    // Lefthook skips a command when it sees no pushed files, as after a deletion, but not a script.
-    const job = {
-      "pre-push": { scripts: { "verify-gate.sh": { runner: "sh", use_stdin: true } } },
-    };
-    const entry = file.endsWith(".toml")
-      ? '  [pre-push.scripts."verify-gate.sh"]\n  runner = "sh"\n  use_stdin = true'
-      : file.includes(".json")
-        ? `  ${JSON.stringify(job).slice(1, -1)}`
-        : "  pre-push:\n    scripts:\n      verify-gate.sh:\n        runner: sh\n        use_stdin: true";
-    return `${entry}\nand write ${LEFTHOOK_SCRIPT}, executable:\n  exec ${command} "$@"`;
+function setting(key: string, value = "true"): RegExp {
+  return new RegExp(`\\b${key}"?\\s*[:=]\\s*${value}`, "g");
+}
+
+function sets(text: string, key: string, value?: string): boolean {
+  return setting(key, value).test(text);
+}
+
+/** The text that runs the gate, with its settings. */
+function gateEntry(site: Site, manager: HookManager): string | undefined {
+  const config = configOf(site, manager);
+  if (manager.name === "pre-commit" || manager.name === "prek") {
+    const isOurs = (entry: string): boolean =>
+      GATE_CALL.test(entry) || (OUR_ID.test(entry) && !sets(entry, "entry", ""));
+    return config.split(ENTRY_EDGE).find(isOurs);
   }
-  const keys = Object.entries({
-    id: PACKAGE,
-    name: PACKAGE,
-    entry: `${command} --pre-commit`,
-    language: "system",
-    stages: ["pre-push"],
-    always_run: true,
-    pass_filenames: false,
-  }).map(([key, value]) => `${key}${file.endsWith(".toml") ? " =" : ":"} ${JSON.stringify(value)}`);
-  return file.endsWith(".toml")
-    ? `  [[repos]]\n  repo = "local"\n  [[repos.hooks]]\n  ${keys.join("\n  ")}`
-    : `  - repo: local\n    hooks:\n      - ${keys.join("\n        ")}`;
+  const named = config.includes("verify-gate.sh");
+  const script = named ? readText(join(site.repo.root, LEFTHOOK_SCRIPT)) : undefined;
+  const text = `${config}\n${uncommented(script)}`;
+  return GATE_CALL.test(text) ? text : undefined;
 }
 
-function instructions(site: Site, manager: HookManager): string {
-  return `Add this to ${manager.file}:\n${linesToAdd(site, manager)}\nThen run: ${INSTALL[manager.name]}`;
+function lefthookFlaw(config: string): string | undefined {
+  if (GATE_CALL.test(config)) {
+    return "runs the gate as a command, which lefthook skips when it sees no pushed files";
+  }
+  const section = /^pre-push:.*(\r?\n([ \t].*)?)*/m.exec(config)?.[0] ?? config;
+  // In YAML, the script's own keys are the lines below its name that are indented further.
+  const own = /^( +)["']?verify-gate\.sh["']?:.*(\r?\n(\1 .*)?$)*/m.exec(section)?.[0] ?? section;
+  if (!sets(own, "use_stdin")) return "does not set use_stdin for the gate";
+  const readers = section.match(setting("use_stdin"))?.length ?? 0;
+  return readers > 1 && sets(section, "parallel")
+    ? "sets parallel, so another job with use_stdin may take the gate's input"
+    : undefined;
 }
 
-/** The manager's config, with the script that it names. */
-function wiredText({ repo }: Site, { file }: HookManager): string {
-  const config = uncommented(readText(join(repo.root, file)));
-  const script = config.includes("verify-gate.sh") && readText(join(repo.root, LEFTHOOK_SCRIPT));
-  return `${config}\n${uncommented(script || "")}`;
+function preCommitFlaw(entry: string): string | undefined {
+  const isLocal = GATE_CALL.test(entry);
+  if (isLocal && !entry.includes("--pre-commit")) return "does not pass --pre-commit";
+  // An entry from this package's own definition inherits what it does not set.
+  const lacking = Object.entries({
+    always_run: "true",
+    pass_filenames: "false",
+    stages: `[-\\s["']*(manual[-\\s,"']*)?(pre-)?push`,
+  }).find(([key, value]) => (isLocal || sets(entry, key, "")) && !sets(entry, key, value));
+  return lacking && `does not set ${lacking[0]} as the gate needs`;
 }
 
-function configFlaw(text: string, { name }: HookManager): string | undefined {
-  if (!GATE_CALL.test(text)) return "does not run the gate";
-  if (/hook pre-push.*\|\|\s*(true|:|exit 0)/.test(text)) return "ignores the gate's failure";
-  if (name === "simple-git-hooks") return undefined;
-  const needed = name === "lefthook" ? ["use_stdin"] : ["always_run"];
-  const lacking = needed.find((key) => !new RegExp(`${key}"?\\s*[:=]\\s*true`).test(text));
-  if (lacking) return `does not set ${lacking} for the gate`;
-  if (name !== "lefthook" && !text.includes("--pre-commit")) return "does not pass --pre-commit";
-  return undefined;
+function configFlaw(site: Site, manager: HookManager): string | undefined {
+  const entry = gateEntry(site, manager);
+  if (entry === undefined) return "does not run the gate";
+  if (/hook pre-push.*\|\|\s*(true|:|exit 0)/.test(entry)) return "ignores the gate's failure";
+  if (manager.name === "simple-git-hooks") return undefined;
+  return manager.name === "lefthook" ? lefthookFlaw(configOf(site, manager)) : preCommitFlaw(entry);
 }
 
 function switchedOff({ name }: HookManager): string | undefined {
@@ -83,31 +81,40 @@ function switchedOff({ name }: HookManager): string | undefined {
   return env.SKIP_SIMPLE_GIT_HOOKS === "1" ? "SKIP_SIMPLE_GIT_HOOKS" : undefined;
 }
 
-export function managerWiring(manager: HookManager): Wiring {
+function managerWiring(manager: HookManager): Wiring {
   const { name, file } = manager;
   return {
     name,
     plan: async (site) => {
-      if (!configFlaw(wiredText(site, manager), manager)) return { actions: [] };
+      if (!configFlaw(site, manager)) return { actions: [] };
       const lead = `${name} runs this repository's hooks, so pushes are not gated yet.`;
       return { actions: [], notes: [`${lead} ${instructions(site, manager)}`] };
     },
     undo: async (site) => {
-      const wired = GATE_CALL.test(wiredText(site, manager));
+      const wired = gateEntry(site, manager) !== undefined;
       return { actions: [], notes: wired ? [`Take the gate out of ${file} by hand.`] : [] };
     },
     examine: async (site) => {
       const findings: Finding[] = [];
-      const flaw = configFlaw(wiredText(site, manager), manager);
+      const flaw = configFlaw(site, manager);
       if (flaw) findings.push(fault(`${file} ${flaw}`, instructions(site, manager)));
       const entry = join(await hooksFolder(site.repo.root), "pre-push");
       const sign = name === "simple-git-hooks" ? GATE_CALL : /lefthook|pre-commit|prek/;
       if (!isExecutable(entry) || !sign.test(readText(entry) ?? "")) {
         findings.push(fault(`${name} has not installed a pre-push hook here`, INSTALL[name]));
       }
+      if (name === "lefthook" && !sets(configOf(site, manager), "assert_lefthook_installed")) {
+        const problem = "a push passes unchecked when git cannot find lefthook";
+        findings.push(warning(problem, `Set assert_lefthook_installed to true in ${file}`));
+      }
       const off = switchedOff(manager);
       if (off) findings.push(fault(`${off} in the environment turns the hook off`, `unset ${off}`));
       return findings;
     },
   };
+}
+
+export function managerWirings(manager: HookManager): Wiring[] {
+  const relays = manager.name === "pre-commit" || manager.name === "prek";
+  return [managerWiring(manager), ...(relays ? [legacyWiring] : [])];
 }

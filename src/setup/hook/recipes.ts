@@ -1,0 +1,57 @@
+// What to add to another hook manager's config so that it runs the gate.
+import { quote } from "../../shell/quote.js";
+import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
+import { hookWords } from "./launcher.js";
+import type { HookManager } from "./managers.js";
+
+export const LEFTHOOK_SCRIPT = ".lefthook/pre-push/verify-gate.sh";
+
+export const INSTALL: Record<HookManager["name"], string> = {
+  lefthook: "lefthook install",
+  "pre-commit": "pre-commit install --hook-type pre-push && npx verify init",
+  prek: "prek install --hook-type pre-push && npx verify init",
+  "simple-git-hooks": "npx simple-git-hooks",
+};
+
+function gateCommand(site: Site): string {
+  const local = localInstall(site)?.replace(/verify-gate$/, ".bin/$&");
+  const other = plugAndPlayFile(site) ? `${site.host?.launcher("")} run ${PACKAGE}` : PACKAGE;
+  return `${local ? quote(local) : other} ${hookWords(site)}`;
+}
+
+function linesToAdd(site: Site, { name, file }: HookManager): string {
+  const command = gateCommand(site);
+  if (name === "simple-git-hooks") return `  "pre-push": ${JSON.stringify(`${command} "$@"`)}`;
+  if (name === "lefthook") {
+    // Lefthook skips a command when it sees no pushed files, as after a deletion, but not a script.
+    const job = {
+      assert_lefthook_installed: true,
+      "pre-push": { scripts: { "verify-gate.sh": { runner: "sh", use_stdin: true } } },
+    };
+    const entry = file.endsWith(".toml")
+      ? '  assert_lefthook_installed = true # above the first table\n  [pre-push.scripts."verify-gate.sh"]\n  runner = "sh"\n  use_stdin = true'
+      : file.includes(".json")
+        ? `  ${JSON.stringify(job).slice(1, -1)}`
+        : "  assert_lefthook_installed: true\n  pre-push:\n    scripts:\n      verify-gate.sh:\n        runner: sh\n        use_stdin: true";
+    // Only the remote's name: lefthook splits a URL at its spaces.
+    const script = `  #!/bin/sh\n  exec ${command} "\${1:?only git push runs this}"`;
+    return `${entry}\nand write ${LEFTHOOK_SCRIPT}, executable:\n${script}`;
+  }
+  const keys = Object.entries({
+    id: PACKAGE,
+    name: PACKAGE,
+    entry: `${command} --pre-commit`,
+    language: "system",
+    stages: ["pre-push"],
+    always_run: true,
+    pass_filenames: false,
+    verbose: true,
+  }).map(([key, value]) => `${key}${file.endsWith(".toml") ? " =" : ":"} ${JSON.stringify(value)}`);
+  return file.endsWith(".toml")
+    ? `  [[repos]]\n  repo = "local"\n  [[repos.hooks]]\n  ${keys.join("\n  ")}`
+    : `  - repo: local\n    hooks:\n      - ${keys.join("\n        ")}`;
+}
+
+export function instructions(site: Site, manager: HookManager): string {
+  return `Add this to ${manager.file}:\n${linesToAdd(site, manager)}\nThen run: ${INSTALL[manager.name]}`;
+}

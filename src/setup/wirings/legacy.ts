@@ -1,0 +1,66 @@
+// The script through which pre-commit and prek show the gate every ref. It is not committed.
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { gitPath } from "../../folders.js";
+import { hooksFolder } from "../../git/settings.js";
+import { isExecutable, readText } from "../files.js";
+import { hasBlock, withBlock, withoutBlock } from "../hook/block.js";
+import { isSameFolder } from "../hook/firing.js";
+import { withRewinds } from "../hook/input.js";
+import { launcherLines } from "../hook/launcher.js";
+import { legacyHook, legacyLines } from "../hook/legacy.js";
+import type { Site } from "../site.js";
+import { fault, fileActions, type Wiring, warning } from "../wiring.js";
+
+const SHEBANG = "#!/bin/sh\n";
+const LIMIT = "the gate sees only one ref of each push";
+const WAY_OUT = "Push one ref at a time, or move to husky: see docs/hook-managers.md";
+
+function hookOf({ repo }: Site): { path: string; target: string; text: string } {
+  const path = legacyHook(repo);
+  return { path, target: gitPath(repo.root, path), text: readText(path) ?? SHEBANG };
+}
+
+async function obstacle(site: Site): Promise<string | undefined> {
+  const { path, target, text } = hookOf(site);
+  if (!isSameFolder(await hooksFolder(site.repo.root), dirname(path))) {
+    return `core.hooksPath is set, so ${LIMIT}`;
+  }
+  return /^#!.*\b(ba|da)?sh\n/.test(text) ? undefined : `${target} is no shell script, so ${LIMIT}`;
+}
+
+export const legacyWiring: Wiring = {
+  name: "every ref",
+  plan: async (site) => {
+    const problem = await obstacle(site);
+    if (problem) return { actions: [], notes: [`${problem}. ${WAY_OUT}`] };
+    const { path, target, text } = hookOf(site);
+    const wanted = withBlock(text, site.folder, legacyLines(launcherLines(site)), withRewinds);
+    const summary = "show the gate every pushed ref";
+    const actions = fileActions(site.repo.root, target, wanted, summary);
+    if (!isExecutable(path)) {
+      const apply = (): void => chmodSync(path, 0o755);
+      actions.push({ target, verb: "update", summary: "make it executable", apply });
+    }
+    return { actions };
+  },
+  undo: async (site) => {
+    const { path, target, text } = hookOf(site);
+    if (!hasBlock(text, site.folder)) return { actions: [] };
+    const rest = withoutBlock(text, site.folder);
+    const kept = rest === SHEBANG ? undefined : rest;
+    const actions = fileActions(site.repo.root, target, kept, "take the gate's lines out");
+    if (existsSync(`${path}.last`)) {
+      const apply = (): void => rmSync(`${path}.last`);
+      actions.unshift({ target: `${target}.last`, verb: "remove", summary: "its record", apply });
+    }
+    return { actions };
+  },
+  examine: async (site) => {
+    const problem = await obstacle(site);
+    if (problem) return [warning(problem, WAY_OUT)];
+    const { path, target, text } = hookOf(site);
+    if (hasBlock(text, site.folder) && isExecutable(path)) return [];
+    return [fault(`${target} does not run the gate, so ${LIMIT}`)];
+  },
+};

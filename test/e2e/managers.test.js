@@ -1,0 +1,165 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import {
+  LEFTHOOK,
+  LOCAL,
+  managedRepo,
+  passesAtOnce,
+  REMOTE,
+  recipeOf,
+  refused,
+  SCRIPT,
+} from "../rig/managers.js";
+import { Repo, tempRepo } from "../rig/repo.js";
+import { init, publishedRepo } from "../rig/setup.js";
+
+const BROKEN = { "src/a.js": "bad\n" };
+const LEGACY = ".git/hooks/pre-push.legacy";
+const CONFIG = ".pre-commit-config.yaml";
+const publish = (repo) => repo.git("push", "-q", "--no-verify", "-u", "origin", "main");
+
+function branch(repo, name, files) {
+  repo.git("checkout", "-q", "-b", name, "main");
+  repo.commit(files);
+  repo.git("checkout", "-q", "main");
+}
+
+describe.for([
+  { manager: "lefthook", whole: true },
+  { manager: "prek", whole: true },
+  { manager: "prek", whole: false },
+  { manager: "pre-commit", whole: true },
+  { manager: "pre-commit", whole: false },
+])("under $manager, after init: $whole", ({ manager, whole }) => {
+  async function setUp(context) {
+    const repo = await managedRepo(context, manager);
+    if (whole) await init(repo);
+    return repo;
+  }
+
+  test("the commit is checked, wherever the fix lies", async (context) => {
+    const repo = await setUp(context);
+    repo.commit(BROKEN);
+    repo.write({ "src/a.js": "ok, staged\n" }).git("add", "-A");
+    await refused(repo, "main");
+    repo.git("reset", "-q", "--hard", "HEAD~");
+    publish(repo);
+
+    repo.commit({ "src/needed.js": null });
+    repo.write({ "src/needed.js": "", "README.md": "# Unstaged\n" });
+    await refused(repo, "main");
+    expect(repo.read("README.md")).toBe("# Unstaged\n");
+    repo.git("reset", "-q", "--hard", "origin/main");
+
+    branch(repo, "elsewhere", BROKEN);
+    await refused(repo, "elsewhere");
+    repo.git("tag", "-a", "-m", "one", "v1", "elsewhere");
+    await refused(repo, "v1");
+
+    repo.git("push", "-q", "--no-verify", "origin", "elsewhere");
+    repo.git("checkout", "-q", "elsewhere");
+    repo.commit({}, "empty");
+    await refused(repo, "elsewhere");
+    await passesAtOnce(repo, "--delete", "elsewhere");
+  });
+
+  test("a force push is checked for what it takes away, and prose is not", async (context) => {
+    const repo = await setUp(context);
+    const broken = repo.commit(BROKEN);
+    repo.commit({ "src/a.js": "ok again\n" });
+    publish(repo);
+    repo.commit({ "README.md": "# Prose\n" });
+    await passesAtOnce(repo, "main");
+    repo.git("reset", "-q", "--hard", broken);
+    repo.commit({ "README.md": "# Only prose\n" });
+    await refused(repo, "--force", "main");
+  });
+
+  test("a run by hand counts, and no second ref passes in silence", async (context) => {
+    const repo = await setUp(context);
+    publish(repo);
+    repo.commit({ "src/a.js": "ok too\n" });
+    expect((await repo.run()).code).toBe(0);
+    branch(repo, "second", BROKEN);
+    expect((await repo.run(["doctor"])).code).toBe(whole ? 0 : 1);
+    if (!whole) {
+      expect(await passesAtOnce(repo, "main", "second")).toContain("is NOT verified");
+      return;
+    }
+    await refused(repo, "main", "second");
+    expect(await passesAtOnce(repo, "main")).not.toContain("NOT verified");
+    repo.git("push", "-q", "--no-verify", "origin", "second");
+    repo.git("tag", "v2", "second");
+    await refused(repo, "v2");
+  });
+});
+
+describe.for(["prek", "pre-commit"])("%s", (manager) => {
+  test("run by hand, it checks the last commit", async (context) => {
+    const repo = await managedRepo(context, manager);
+    const byHand = async () => {
+      const { code } = await repo.spawn(manager, ["run", "--hook-stage", "pre-push"]).done;
+      return { code, ran: repo.ran() };
+    };
+    expect(await byHand()).toEqual({ code: 0, ran: ["test"] });
+    repo.commit(BROKEN);
+    publish(repo);
+    expect(await byHand()).toEqual({ code: 1, ran: ["test"] });
+  });
+
+  test("it installs the gate from a clone of this project", async (context) => {
+    const source = tempRepo();
+    const listing = execFileSync("git", ["ls-files", "-zco", "--exclude-standard"]);
+    for (const file of String(listing).split("\0").filter(existsSync))
+      cpSync(file, source.path(file));
+    const recipe = REMOTE.replace("URL_OF_VERIFY_GATE", source.dir);
+    const repo = await managedRepo(context, manager, {
+      [CONFIG]: recipe.replace("COMMIT", source.commit()),
+    });
+    publish(repo);
+    repo.commit({ "src/a.js": "ok too\n" });
+    expect((await repo.run()).code).toBe(0);
+    // From here on, only the manager's own install can supply the gate.
+    new Repo(repo.outside).write({ "bin/verify-gate": "#!/bin/sh\nexit 9\n" });
+    repo.env.PATH = `${repo.outside}/bin:${repo.env.PATH}`;
+    await passesAtOnce(repo, "main");
+    repo.commit(BROKEN);
+    await refused(repo, "main");
+    expect((await init(repo)).notes).toEqual([]);
+  });
+});
+
+test("an earlier hook keeps its input, and uninstall gives it back", async (context) => {
+  const repo = await managedRepo(context, "prek");
+  const earlier = '#!/bin/sh\ncat > "$RAN.refs"\n';
+  await init(repo.write({ [LEGACY]: earlier }));
+  expect((await init(repo)).actions).toEqual([]);
+  expect((await repo.push("origin", "main")).code).toBe(0);
+  expect(readFileSync(`${repo.env.RAN}.refs`, "utf8")).toContain("refs/heads/main");
+  await repo.run(["uninstall"]);
+  expect(repo.read(LEGACY)).toBe(earlier);
+  expect(existsSync(repo.path(`${LEGACY}.last`))).toBe(false);
+});
+
+test.each([
+  ["lefthook.yml", [LEFTHOOK, SCRIPT]],
+  [CONFIG, [LOCAL.replace("repos:\n  ", "").replaceAll("\n  ", "\n")]],
+])("for %s, init prints the manual's recipe", async (file, recipes) => {
+  const { notes } = await init(publishedRepo({ [file]: "\n" }));
+  for (const recipe of recipes) expect(notes.join().replaceAll("\n  ", "\n")).toContain(recipe);
+});
+
+const OTHER_JOB = "    other.sh:\n      use_stdin: true\n";
+test.each([
+  ["use_stdin", "lefthook.yml", LEFTHOOK.replace("      use_stdin: true\n", OTHER_JOB)],
+  ["parallel", "lefthook.yml", `${LEFTHOOK}${OTHER_JOB}  parallel: true\n`],
+  ["as a command", "lefthook.yml", "pre-push:\n  jobs:\n    - run: verify-gate hook pre-push\n"],
+  ["always_run", CONFIG, LOCAL.replace("  always_run", "- id: other\n        always_run")],
+  ["pass_filenames", CONFIG, LOCAL.replace("pass_filenames: false", "")],
+  ["stages", CONFIG, `${REMOTE}        stages: [pre-commit]\n`],
+])("doctor finds a slip in the recipe: %s", async (slip, file, text) => {
+  const repo = publishedRepo({ ...recipeOf(file === CONFIG ? "prek" : "lefthook"), [file]: text });
+  const { findings } = await repo.json(["doctor"]);
+  expect(findings.find(({ problem }) => problem.startsWith(file))?.problem).toContain(slip);
+});
