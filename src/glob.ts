@@ -3,13 +3,18 @@ import picomatch from "picomatch";
 
 export type Matcher = (path: string) => boolean;
 
+/** The glob that matches just this path. */
+export function literalGlob(path: string): string {
+  return path.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
+}
+
 /**
  * Matches a list of globs as users expect it to: dot files and names with a newline count, a
  * folder's name covers what is in it, and `!` takes away from what the others match. The globs
  * are relative to `folder`, and the paths to what `folder` is relative to.
  */
 export function globMatcher(globs: readonly string[], folder = ""): Matcher {
-  const literal = folder.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
+  const literal = literalGlob(folder);
   const compile = (list: string[]): Matcher => {
     const bare = list
       // `app/(auth)` names a folder, but picomatch would read a regular expression's group.

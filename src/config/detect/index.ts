@@ -1,12 +1,10 @@
 import type { Files } from "../../git/files.js";
 import type { StepConfig } from "../schema.js";
-import { makefile } from "./make.js";
-import { type Call, type Ecosystem, KINDS, type Kind, type Task, type Unit } from "./model.js";
-import { USUAL_NAMES } from "./names.js";
-import { packageScripts } from "./node/index.js";
-import { select } from "./select.js";
-import { toSteps } from "./steps.js";
-import { isWritten, TaskReader } from "./tasks.js";
+import { mergeSteps } from "./merge.js";
+import type { Kind } from "./model.js";
+import { findParts, type Part } from "./parts.js";
+import { scopeOf } from "./scope.js";
+import { covers, STANDARD } from "./scripts.js";
 
 export interface Detection {
   steps: StepConfig[];
@@ -14,72 +12,19 @@ export interface Detection {
   missing: string[];
 }
 
-/** Where two of them run the same command, the earlier one's script is used. */
-const ECOSYSTEMS: Ecosystem[] = [packageScripts, makefile];
-
-const STANDARD = KINDS.filter((kind) => kind !== "build");
-
-/** Adds the `build` script where a check uses its output without calling it. */
-async function addBuilds(units: Unit[], scripts: Task[]): Promise<void> {
-  for (const build of scripts.filter(({ name, unfit }) => name === "build" && !unfit)) {
-    const done = new Set(units.flatMap(({ task }) => task.calls.map((call) => call.key)));
-    if (build.calls.every((call) => done.has(call.key))) continue;
-    let needed = false;
-    for (const unit of units) {
-      if (unit.step === "build" || !(await build.source.needsBuild?.(unit.task))) continue;
-      needed = unit.afterBuild = true;
-    }
-    if (needed) units.push({ task: build, step: "build", prepare: true, afterBuild: false });
-  }
-}
-
-/** Whether the gate does some of the script's work already. */
-function overlaps({ calls }: Task, units: Unit[]): boolean {
-  // An unknown command that two scripts both spell out may well act on the script's name.
-  const same = (a: Call, b: Call): boolean => (a.tool ? a.key === b.key : a === b);
-  return units.some(({ task }) => task.calls.some((a) => calls.some((b) => same(a, b))));
-}
-
-/**
- * Fills each empty step with the script of its name, whatever that holds. It comes last, so that
- * `"test": "echo see test:unit"` never takes the place of real tests.
- */
-function addStandard(units: Unit[], scripts: Task[]): void {
-  for (const step of STANDARD) {
-    if (units.some((unit) => unit.step === step)) continue;
-    const fit = scripts.filter(({ unfit }) => !unfit);
-    const task =
-      fit.find(({ name = "" }) => step !== "test" && USUAL_NAMES[step].test(name)) ??
-      fit.find(({ name }) => name === step);
-    if (task && !overlaps(task, units))
-      units.push({ task, step, prepare: false, afterBuild: false });
-  }
-}
-
-function covers({ task, step }: Unit, kind: Kind): boolean {
-  // A linter that fixes may exit 0 with faults left.
-  if (kind === "lint" && task.writes && !task.checkMode) return false;
-  return step === kind || task.calls.some((call) => call.kinds.includes(kind));
+function has({ units, offers, languages }: Part, kind: Kind): boolean {
+  if (kind === "typecheck" && languages.some(({ compiled }) => compiled)) return true;
+  return units.some((unit) => covers(unit, kind)) || offers.some(({ step }) => step === kind);
 }
 
 /** The repository's own checks, from its content alone. */
 export async function detect(files: Files): Promise<Detection> {
-  const found = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem(files)));
-  const sources = found.filter((source) => source !== undefined);
-  const reader = new TaskReader(sources);
-  const all: (Task & { name: string })[] = [];
-  for (const source of sources) {
-    for (const name of source.names) {
-      const task = await reader.script(source, name);
-      if (task && (task.calls.length || isWritten(source, name))) all.push({ ...task, name });
-    }
-  }
-  const scripts = all.filter(({ calls }) => calls.length > 0);
-  const units = select(scripts);
-  addStandard(units, all);
-  await addBuilds(units, scripts);
+  const parts = await findParts(files);
+  const scoped = await Promise.all(
+    parts.map(async (part) => ({ ...part, paths: await scopeOf(part, parts, files) })),
+  );
   return {
-    steps: toSteps(units, scripts),
-    missing: STANDARD.filter((kind) => !units.some((unit) => covers(unit, kind))),
+    steps: mergeSteps(scoped),
+    missing: STANDARD.filter((kind) => !parts.some((part) => has(part, kind))),
   };
 }

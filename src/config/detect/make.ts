@@ -25,7 +25,10 @@ function recipeOf(name: string, { rules, variables, altersShell }: Makefile): Re
   );
   const hidden = before.length < rule.prerequisites.length;
   const onlyMake = spoken.every((line) => /^[@+\s]*(\$[({]MAKE[)}] [^$]*$|echo )/.test(line));
-  const portable = onlyMake || (!altersShell && !spoken.some((line) => line.includes("$")));
+  const usesVariables = spoken.some((line) =>
+    line.replace(/\$\$|\$[({]MAKE[)}]/g, "").includes("$"),
+  );
+  const portable = onlyMake || !(altersShell || usesVariables);
   return {
     command,
     before,

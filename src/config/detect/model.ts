@@ -23,6 +23,8 @@ export interface Source {
   refine?(call: Call): Promise<Call>;
   /** Whether a check needs the `build` script although it does not call it. */
   needsBuild?(task: Task): Promise<boolean>;
+  /** Its unknown commands are taken to check JavaScript, and no other language beside it. */
+  isNode?: true;
   /** What its tests depend on besides the content. */
   testInputs?: CheckConfig["inputs"];
 }

@@ -46,7 +46,7 @@ function readsDocs({ task, step }: Unit): boolean {
   );
 }
 
-function checkOf(unit: Unit, scripts: Task[]): Omit<CheckConfig, "name"> {
+function checkOf(unit: Unit, scripts: Task[]): Unnamed {
   const { task, step, prepare } = unit;
   // A script that does just what a piece does keeps following the repository's edits.
   const twin = (writes: boolean): string | undefined =>
@@ -76,7 +76,7 @@ function uniqueName(task: Task, step: Kind, taken: Set<string>): string {
   const program = (task.calls.find((call) => call.tool) ?? task.calls[0])?.command.program;
   const wishes = [task.name, program]
     .flatMap((wish) => wish?.replace(/[^\p{L}\p{N}:._-]+/gu, "-") || [])
-    .filter((wish) => !/^(npm|pnpm|yarn|bun|make|cd)$/.test(wish));
+    .filter((wish) => !/^(npm|pnpm|yarn|bun|make|just|cd)$/.test(wish));
   let name = wishes.find((wish) => !taken.has(wish));
   for (let count = 2; !name || taken.has(name); count++) name = `${wishes.at(-1) ?? step}-${count}`;
   taken.add(name);
@@ -100,15 +100,21 @@ function membersOf(step: Kind, units: Unit[]): Unit[] {
   return several ? only.task.parts.map((task) => ({ ...only, task })) : members;
 }
 
-export function toSteps(units: Unit[], scripts: Task[]): StepConfig[] {
+type Unnamed = Omit<CheckConfig, "name">;
+
+export function toSteps(
+  units: Unit[],
+  scripts: Task[],
+  complete: (check: Unnamed, unit: Unit) => Unnamed,
+): StepConfig[] {
   const taken = new Set<string>(KINDS);
   return stepOrder(units).flatMap((step): StepConfig[] => {
     const members = membersOf(step, units);
     if (members.length < 2)
-      return members.map((unit) => ({ name: step, ...checkOf(unit, scripts) }));
+      return members.map((unit) => ({ name: step, ...complete(checkOf(unit, scripts), unit) }));
     const checks = members.map((unit) => ({
       name: uniqueName(unit.task, step, taken),
-      ...checkOf(unit, scripts),
+      ...complete(checkOf(unit, scripts), unit),
     }));
     const readOnly = members.every(({ task }) =>
       step === "typecheck"

@@ -54,6 +54,14 @@ export function combine(parts: Task[], source: Source, command: string): Task {
   };
 }
 
+/** The typechecking scripts of a line that only starts them side by side and waits for them. */
+function fannedOut({ text }: Piece, parts: Task[]): Task[] | undefined {
+  const isPlumbing = ({ command }: Call): boolean => /^(set|trap|wait)$/.test(command.program);
+  const work = parts.filter(({ calls }) => !calls.every(isPlumbing));
+  const sideBySide = work.length > 1 && /\s&\s[\s\S]*\bwait\b/.test(text);
+  return sideBySide && work.every((task) => task.name && onlyTypechecks(task)) ? work : undefined;
+}
+
 /** Adds what a script's name tells where its commands do not. */
 function asScript(task: Task, name: string, splittable: boolean): Task {
   const { calls, parts } = task;
@@ -114,15 +122,19 @@ export class TaskReader {
     // After `cd`, the names of scripts are those of another folder.
     const moved = commands.findIndex(({ program }) => /^(cd|pushd)$/.test(program));
     const parts: Task[] = [];
+    let isPlain = true;
     for (const [at, peeled] of commands.entries()) {
       const called = moved >= 0 && at > moved ? undefined : await this.#follow(peeled);
       if (called?.plain && piece.command) {
         const [only, ...more] = called.tasks;
         return only && more.length === 0 ? only : combine(called.tasks, source, command);
       }
+      isPlain &&= called?.plain !== false;
       parts.push(...(called?.tasks ?? [await this.#call(source, peeled)]));
     }
 
+    const started = isPlain && fannedOut(piece, parts);
+    if (started) return combine(started, source, command);
     const task = { ...combine(parts, source, command), parts: [], checkMode: undefined };
     const [call] = task.calls;
     if (piece.command && call && call.command === commands[0]) {

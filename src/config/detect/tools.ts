@@ -94,7 +94,7 @@ export const TOOLS = new Map<string, Tool>([
   ...each("nyc report, nyc check-coverage, nyc merge, c8 report, c8 check-coverage", { kinds: [] }),
   ...each("vitest, mocha, ava", { kinds: ["test"], shortWatch: true }),
   ...each(
-    "jest, tap, tape, uvu, borp, jasmine, qunit, lab, c8, nyc, karma start, node --test, tsx --test, bun test, deno test, vp test, ng test, react-scripts test, playwright test, cypress run, pytest, unittest, go test, cargo test, cargo nextest, ctest, bats, rspec",
+    "jest, tap, tape, uvu, borp, jasmine, qunit, lab, c8, nyc, karma start, node --test, tsx --test, bun test, deno test, vp test, ng test, react-scripts test, playwright test, cypress run, pytest, unittest, go test, gotestsum, cargo test, cargo nextest, ctest, bats, rspec",
     { kinds: ["test"] },
   ),
 ]);

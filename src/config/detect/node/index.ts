@@ -73,6 +73,7 @@ export async function packageScripts(files: Files): Promise<Source | undefined> 
         ? `${launcher} exec ${/^\w[\w-]*( [\w ./:=-]*)?$/.test(piece) ? piece : quote(piece)}`
         : piece,
     refine,
+    isNode: true,
     needsBuild: buildUse(files, manifest),
     testInputs: { env: ["NODE_ENV", "NODE_OPTIONS", "TZ"], files: [".env", ".env.*"] },
   };
