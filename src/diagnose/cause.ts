@@ -7,6 +7,8 @@ import { CAUGHT, EXCEPTION, FAILED_TITLE, FINDINGS, MISTAKE, SUMMARIES } from ".
 import { BARE_MISTAKE } from "./signs.js";
 import { surroundingCause } from "./surroundings.js";
 
+export { whyUnstarted } from "./unstarted.js";
+
 export interface Diagnosis {
   cause: Cause;
   /** The line that shows the cause; for `unresolved`, the last one. */

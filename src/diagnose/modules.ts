@@ -9,7 +9,7 @@ const MISSING_PYTHON_MODULE = /No module named '?([\w.]+)/;
 const NAMESPACE = /^(?:google|azure|opentelemetry|zope|ruamel|backports)\./;
 
 const MISSING_PACKAGE =
-  /Cannot find (?:implementation or library stub|type definition file)|Library stubs not installed|error TS(?:7016|258[02]|259[13]):|no required module provides package|cannot find module providing package|missing go\.sum entry|no matching package named|can't find crate for|fatal error: \S+\.h(?:pp)?: No such file|cannot load such file/;
+  /Cannot find (?:implementation or library stub|type definition file)|Library stubs not installed|error TS(?:7016|258[02]|259[13]):|no required module provides package|cannot find module providing package|missing go\.sum entry|no matching package named|can't find crate for|updates to go\.mod needed|requires go >= |requires rustc \d|error: Import "[\w.]+" could not be resolved|fatal error: \S+\.h(?:pp)?: No such file|cannot load such file/;
 
 /** Node runs only some TypeScript by itself. The code is sound, and wants a loader such as tsx. */
 const MISSING_LOADER = /\[ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX\]|Unknown file extension "\.[cm]?tsx?"/;

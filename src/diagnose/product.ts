@@ -15,7 +15,7 @@ export const FINDINGS = [
   /^\S+ (?:lint\/\w+\/\w+|assist\/\S+|format|parse)\b.*━/,
   /^\S[^:]*\.\w+:\d+:\d+: [A-Z]+\d+:? |^[A-Z]{1,5}\d{3,4} (?:\[\*\] )?[A-Z`]|^invalid-syntax: /,
   // Formatters
-  /^\[warn\] Code style issues|^would reformat:? |^unformatted: |^Diff in \S+/i,
+  /^\[warn\] Code style issues|^would reformat:? |^unformatted: |^Diff in \S+|^diff \S+\.go\.orig /i,
 ];
 
 /** Exceptions that come of a mistake in the code, not of the world around it. */
@@ -36,7 +36,7 @@ export const FAILED_TITLE = /^\s*(?:not ok \d|--- FAIL: |FAIL[ :]+\S|[✖✘✕�
 /** A tool says that tests or rules failed, and no line says why. */
 export const SUMMARIES = [
   FAILED_TITLE,
-  /^FAILED \S|^test result: FAILED/,
+  /^FAILED \S|^test result: FAILED|^WARNING: DATA RACE|^ERROR \S+\.py\b/,
   /^\W*(?:Tests?:?\s+)?[1-9]\d* (?:tests? )?fail(?:ed|ing)\b|^(?:#|ℹ) fail [1-9]/,
   /^Found [1-9]\d* errors?\b|^error: could not compile |^ESLint found too many warnings/,
   /coverage.*(?:does not meet|not met|not reached)|^make.*\*\*\* (?:missing separator|No rule to make)/i,

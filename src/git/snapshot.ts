@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { digest } from "../digest.js";
+import { artefactMatcher } from "./artefacts.js";
 import {
   type Content,
   type Difference,
@@ -38,7 +39,10 @@ const STATUS = [
 export async function takeSnapshot(repo: Repository): Promise<Snapshot> {
   const [status, hidden] = await Promise.all([rawRecords(repo.root, STATUS), hiddenPaths(repo)]);
   const head = status[0]?.match(/^# branch\.oid ([0-9a-f]+)$/)?.[1];
-  const suspects = parseStatus(status);
+  const isArtefact = artefactMatcher(repo.root);
+  const suspects = parseStatus(
+    status.filter((line) => !(line.startsWith("? ") && isArtefact(decodePath(line.slice(2))))),
+  );
   const absent: string[] = [];
   for (const { raw, mode, id, sparse } of hidden) {
     const from = suspects.has(raw) ? (suspects.get(raw)?.from ?? null) : entryOf(mode, id);

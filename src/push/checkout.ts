@@ -16,6 +16,7 @@ import type { Supervisor } from "../run/supervisor.js";
 import type { Session } from "../session.js";
 import { attempt } from "../store/store.js";
 import { clashing } from "../system/files.js";
+import { isolated } from "./isolation.js";
 import { type Slot, takeSlot } from "./pool.js";
 import {
   carry,
@@ -94,7 +95,8 @@ async function prepare(
   const leftovers = changed.some(({ to }) => to === null);
   if (isKept && (!same || leftovers)) await cleanIgnored(root, same ? WARM : []);
 
-  const place = { root, dir: join(root, folder), inherited: detachedEnvironment(user.root) };
+  const inherited = detachedEnvironment(user.root);
+  const place = await isolated({ root, dir: join(root, folder), inherited }, project);
   await carry(project, carried, place.dir);
   const stale = (line: string): Promise<boolean> => setupIsStale(project, line, changed, root);
   if (command && (!same || leftovers || (await stale(command)))) {

@@ -36,9 +36,10 @@ export async function setupCommand({
   config,
   files,
   folder,
+  checks,
 }: Project): Promise<string | undefined> {
   const command =
-    config.push?.setup ?? (await detectSetup(openFiles(files.root, files.commit, folder)));
+    config.push?.setup ?? (await detectSetup(openFiles(files.root, files.commit, folder), checks));
   return command?.trim() || undefined;
 }
 

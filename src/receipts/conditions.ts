@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Check } from "../config/checks.js";
 import type { Project } from "../config/project.js";
 import { digest } from "../digest.js";
+import { unlockedPython } from "../python/toolchain.js";
 import { checkEnvironment, nameMatcher, usesBase } from "../run/environment.js";
 import { PLATFORM } from "../system/platform.js";
 import { emptySubmodules, installDigest } from "./toolchain.js";
@@ -53,11 +54,13 @@ export async function conditionsOf(
   const carry = config.push?.carry;
   const carried = carry ? await (await import("./inputs.js")).hashFiles(dir, carry) : [];
   const installs = involved.map((one) => installDigest(repo.root, folderOf(one, dir), one.command));
+  // A private checkout installs only what a lockfile names.
+  const borrowed = unlockedPython(repo.root, folderOf(check, dir), check.command);
   const empty = emptySubmodules(repo.root);
   return {
     shared: digest([repo.commonDir, PLATFORM, process.arch, process.version, empty, inputs]),
     local: digest([installs, situation.absent]),
-    checkout: digest([config.push?.setup, [...carried]]),
+    checkout: digest([config.push?.setup, [...carried], ...borrowed]),
     files: new Map(inputs.at(-1)?.files),
   };
 }

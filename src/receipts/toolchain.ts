@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { digest } from "../digest.js";
-import { foldersUpTo } from "../folders.js";
+import { foldersUpTo, isInside } from "../folders.js";
+import { namesIn } from "../python/environments.js";
+import { managedPython, unlockedPython, venvState } from "../python/toolchain.js";
 import { attempt } from "../store/store.js";
 
 /** What package managers write to say what they installed. None holds a time or an absolute path. */
@@ -17,10 +19,6 @@ function fileDigest(path: string): string | undefined {
   return attempt(() => digest(readFileSync(path)));
 }
 
-function names(dir: string): string[] {
-  return attempt(() => readdirSync(dir).sort()) ?? [];
-}
-
 /** The direct dependencies as they are on disk, for installs that keep no record or were edited. */
 function directDependencies(dir: string, folders: readonly string[]): unknown[] {
   const manifest = attempt(() =>
@@ -32,35 +30,36 @@ function directDependencies(dir: string, folders: readonly string[]): unknown[] 
   );
 }
 
-/** The folder names in site-packages carry each package's version. */
-function pythonPackages(venv: string): string[] {
-  if (!existsSync(venv)) return [];
-  const libraries = [...names(join(venv, "lib")).map((python) => join("lib", python)), "Lib"];
-  return libraries.flatMap((library) =>
-    names(join(venv, library, "site-packages"))
-      .filter((name) => name.endsWith("-info"))
-      .map((name) => join(library, name)),
-  );
-}
-
 /** Folders with an install of their own that the command may enter: those it names, or just below. */
 function installsBelow(dir: string, command: string): string[] {
   const named = command.split(/[\s;&|()="']+/).filter((word) => /^[\w.][^*]*\//.test(word));
   const hasInstall = (name: string): boolean =>
     ["node_modules", ".venv"].some((install) => existsSync(join(dir, name, install)));
-  const below = [...new Set([...names(dir), ...named])].filter((name) => name !== "node_modules");
+  const below = [...new Set([...namesIn(dir), ...named])].filter((name) => name !== "node_modules");
   return below.filter(hasInstall).map((name) => join(dir, name));
 }
 
 function installIn(folder: string, root: string): unknown[] {
   // Tools keep their caches in dot folders, which come and go.
-  const packages = names(join(folder, "node_modules")).filter((name) => !name.startsWith("."));
+  const packages = namesIn(join(folder, "node_modules")).filter((name) => !name.startsWith("."));
   return [
     ...INSTALL_RECORDS.map((record) => fileDigest(join(folder, record))),
     ...packages,
     ...(packages.length > 0 ? directDependencies(folder, foldersUpTo(root, folder)) : []),
-    ...[".venv", "venv"].flatMap((venv) => pythonPackages(join(folder, venv))),
+    ...[".venv", "venv"].flatMap((venv) => venvState(join(folder, venv))),
   ].filter(Boolean);
+}
+
+/** Libraries often have git ignore the files that choose their dependencies. Formatters read none. */
+function resolutions(folders: readonly string[], command: string): string[] {
+  if (!/\b(cargo|go|make|just)\b/.test(command) || /fmt|format/.test(command)) return [];
+  const isIgnored = (name: string): boolean =>
+    folders.some((it) =>
+      attempt(() => readFileSync(join(it, ".gitignore"), "utf8").includes(name)),
+    );
+  return ["Cargo.lock", "go.work"]
+    .filter(isIgnored)
+    .flatMap((name) => folders.flatMap((folder) => fileDigest(join(folder, name)) ?? []));
 }
 
 /** A digest of the dependencies installed for a command in `dir`. Equal installs give equal ones. */
@@ -68,10 +67,16 @@ export function installDigest(root: string, dir: string, command: string): strin
   const folders = [...foldersUpTo(root, dir), ...installsBelow(dir, command)];
   const { VIRTUAL_ENV, CONDA_PREFIX } = process.env;
   // Activating the project's own environment changes nothing that is not counted already.
+  const isOwn = (venv: string): boolean => isInside(root, venv) && /^\.?venv$/.test(basename(venv));
   const active = [VIRTUAL_ENV, CONDA_PREFIX].flatMap((venv) =>
-    venv && !/^\.?venv$/.test(relative(root, venv)) ? pythonPackages(venv) : [],
+    venv && !isOwn(venv) ? venvState(venv) : [],
   );
-  return digest([folders.flatMap((folder) => installIn(folder, root)), active]);
+  const others = [
+    ...managedPython(root, dir),
+    ...unlockedPython(root, dir, command),
+    ...resolutions(foldersUpTo(root, dir), command),
+  ];
+  return digest([folders.flatMap((folder) => installIn(folder, root)), active, ...others]);
 }
 
 /** To git, a submodule that was never fetched is the same content as one that was. */

@@ -124,11 +124,13 @@ function judgeStatus(exitCode: number, unmet: () => string | undefined): Judgeme
     : { status: "passed", reason: "exited with 0", exitCode };
 }
 
-async function explain(
-  { status }: Judgement,
-  output: string,
-): Promise<Pick<CheckResult, "cause" | "evidence">> {
-  const { diagnose, diagnoseHang } = await import("../diagnose/cause.js");
+async function explain({ status }: Judgement, output: string): Promise<Partial<CheckResult>> {
+  const { diagnose, diagnoseHang, whyUnstarted } = await import("../diagnose/cause.js");
+  const missing = status === "failed" && whyUnstarted(output);
   const { cause, evidence } = (status === "timeout" ? diagnoseHang : diagnose)(output);
+  if (missing) {
+    const reason = `could not start: ${missing}`;
+    return { status: "error", reason, cause: "dependency", ...(evidence && { evidence }) };
+  }
   return { cause: status === "error" ? "dependency" : cause, ...(evidence && { evidence }) };
 }

@@ -3,6 +3,7 @@ import type { Check } from "../config/checks.js";
 import type { Config } from "../config/schema.js";
 import { foldersUpTo } from "../folders.js";
 import { LOCAL_GIT_VARIABLES } from "../git/environment.js";
+import { venvPrograms } from "../python/environments.js";
 import { keyOf, layered, namesIgnoreCase } from "../system/variables.js";
 
 /** A test must not spend money, or pass, because of a key that happens to be in someone's shell. */
@@ -42,12 +43,13 @@ export function commandEnvironment(
   inherited: NodeJS.ProcessEnv,
   root: string,
   cwd: string,
+  programs: string[] = [],
 ): NodeJS.ProcessEnv {
   const env = { ...inherited };
   for (const name of LOCAL_GIT_VARIABLES) delete env[keyOf(env, name)];
   const key = pathKey(env);
   const bins = foldersUpTo(root, cwd).map((dir) => join(dir, "node_modules", ".bin"));
-  return { ...env, [key]: [...bins, env[key]].filter(Boolean).join(delimiter) };
+  return { ...env, [key]: [...bins, ...programs, env[key]].filter(Boolean).join(delimiter) };
 }
 
 export interface Place {
@@ -56,6 +58,8 @@ export interface Place {
   /** The config's folder in it. */
   dir: string;
   inherited: NodeJS.ProcessEnv;
+  /** Has the last word on the environment of a check that runs in `cwd`. */
+  adjust?(env: NodeJS.ProcessEnv, cwd: string): NodeJS.ProcessEnv;
 }
 
 export function checkEnvironment(
@@ -73,5 +77,7 @@ export function checkEnvironment(
     check.env,
     base && usesBase(check) ? { VERIFY_BASE: base } : {},
   ]);
-  return commandEnvironment(env, place.root, join(place.dir, check.cwd));
+  const cwd = join(place.dir, check.cwd);
+  const all = commandEnvironment(env, place.root, cwd, venvPrograms(place.root, cwd, env));
+  return place.adjust?.(all, cwd) ?? all;
 }

@@ -3,6 +3,7 @@ import { dirname, join, relative, sep } from "node:path";
 import { findProject, type Manager, type Project, textsOf } from "../config/detect/node/project.js";
 import { GateError } from "../errors.js";
 import { openFiles } from "../git/files.js";
+import { poetryProblem } from "../python/install.js";
 import { quote } from "../shell/quote.js";
 import { lockedVersions } from "./lockfiles.js";
 
@@ -64,6 +65,10 @@ function plugAndPlayMap(top: string): string | undefined {
 
 /** Why checks in `dir` would not run on the dependencies that the repository declares, if so. */
 export async function installProblem(root: string, dir: string): Promise<GateError | undefined> {
+  return poetryProblem(root, dir) ?? packageProblem(root, dir);
+}
+
+async function packageProblem(root: string, dir: string): Promise<GateError | undefined> {
   const project = await findProject(
     openFiles(root, undefined, relative(root, dir).replaceAll(sep, "/")),
   );

@@ -9,6 +9,7 @@ import { type CheckResult, isFault } from "../verdict.js";
 import { type Launch, runCheck, runOnce } from "./check.js";
 import { Drift, existedBefore } from "./drift.js";
 import { checkEnvironment } from "./environment.js";
+import { installsItself, isNewLockfile } from "./first-run.js";
 import type { Site } from "./site.js";
 import type { Supervisor } from "./supervisor.js";
 
@@ -64,6 +65,7 @@ export class Round {
     for (const check of batch) {
       const path = await this.#drift.edited(check, this.#site.start);
       if (path !== undefined) return { kind: "stale", check: check.name, path };
+      if (this.#site.kind === "own" && moved.some(isNewLockfile)) return { kind: "restart" };
       // A file that the pushed commit lacks could be what makes the check pass.
       if (this.#site.kind !== "borrowed") continue;
       if (await this.#plan.survey.impact.firstRead(check, moved)) return { kind: "restart" };
@@ -116,12 +118,12 @@ export class Round {
     if (path !== undefined) return this.#afterEdit(check, result, path);
     const steady =
       later?.shared === conditions?.shared &&
-      later?.local === conditions?.local &&
+      (later?.local === conditions?.local || installsItself(check)) &&
       (await this.#drift.edited(check, before, now)) === undefined;
-    if (result.status === "passed" && conditions && steady && this.#isPrepared(check)) {
+    if (result.status === "passed" && later && steady && this.#isPrepared(check)) {
       // What earlier checks leave in a private checkout follows from the commit.
       const inCheckout = this.#site.kind === "checkout";
-      receipts.record(check, inCheckout ? survey.content : before, conditions, inCheckout);
+      receipts.record(check, inCheckout ? survey.content : before, later, inCheckout);
     }
     return this.#settle(check, result);
   }

@@ -1,9 +1,11 @@
 import { posix } from "node:path";
-import type { Files } from "../../../git/files.js";
+import { type Files, openFiles } from "../../../git/files.js";
 import { globMatcher } from "../../../glob.js";
 import { parseToml, stringsIn, valueAt } from "../../toml.js";
 import { pathFrom, upwards } from "../node/project.js";
 import type { Language } from "./model.js";
+
+const CI_FILE = /^\.(github\/workflows\/.*|circleci\/config|gitlab-ci|travis)\.ya?ml$/;
 
 /** Whether a workspace above takes the crate in, and so checks it. */
 async function isMember(files: Files): Promise<boolean> {
@@ -16,6 +18,16 @@ async function isMember(files: Files): Promise<boolean> {
     return has("members") || !has("exclude");
   }
   return false;
+}
+
+/** Warnings fail the lint, unless the repository has a CI that lets them pass. */
+async function deniesWarnings({ root, commit }: Files): Promise<boolean> {
+  const top = openFiles(root, commit);
+  const jobs = (await top.list()).filter((path) => CI_FILE.test(path));
+  const texts = await Promise.all(jobs.map(top.read));
+  const denies = (text = ""): boolean =>
+    /clippy/.test(text) && /(-D|--deny)[ =]?warnings/.test(text);
+  return jobs.length === 0 || texts.some(denies);
 }
 
 export const rust: Language = {
@@ -39,14 +51,20 @@ export const rust: Language = {
     if (text === undefined) return undefined;
     const { workspace } = parseToml(text);
     if (!workspace && (await isMember(files))) return undefined;
+    const paths = await files.list();
+    // Benchmarks often build only with the nightly compiler.
+    const targets = paths.some((path) => /(^|\/)benches\//.test(path))
+      ? "--tests"
+      : "--all-targets";
+    const deny = (await deniesWarnings(files)) ? " -- -D warnings" : "";
     // Only a lockfile that git would commit must stay as it is.
-    const locked = (await files.list()).includes("Cargo.lock") ? " --locked" : "";
+    const locked = paths.includes("Cargo.lock") ? " --locked" : "";
     const flags = `${workspace ? " --workspace" : ""}${locked}`;
     const fmt = workspace ? "cargo fmt --all" : "cargo fmt";
     return {
       offers: [
         { step: "format", name: "cargo-fmt", run: `${fmt} --check`, fix: fmt },
-        { step: "lint", name: "clippy", run: `cargo clippy${flags} --all-targets -- -D warnings` },
+        { step: "lint", name: "clippy", run: `cargo clippy${flags} ${targets}${deny}` },
         { step: "test", name: "cargo-test", run: `cargo test${flags}` },
       ],
     };

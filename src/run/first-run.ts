@@ -1,0 +1,14 @@
+// What uv, Poetry and Cargo set up by themselves before they run a command.
+import type { Check } from "../config/checks.js";
+import type { Difference } from "../git/content.js";
+
+/** Such a check ran on the dependencies that are installed after it, not on those before. */
+export function installsItself({ command, env, inputs }: Check): boolean {
+  const resolves = /\b((uv|poetry) run|cargo (clippy|test|check|build))\b/.test(command);
+  return resolves || env?.UV_LOCKED !== undefined || inputs?.env?.includes("RUSTFLAGS") === true;
+}
+
+/** It is content from now on, so receipts for the content without it would never count. */
+export function isNewLockfile({ path, from }: Difference): boolean {
+  return from === null && /(^|\/)(Cargo|uv)\.lock$/.test(path);
+}
