@@ -1,6 +1,7 @@
 // Tests must behave alike by hand, in CI and inside a git hook, whatever the user's git settings.
 
-const INHERITED = /^(GIT_|GITHUB_|GITLAB_|VERIFY_(SKIP|BASE)$|HUSKY$|CI$|CI_|(FORCE|NO)_COLOR$)/;
+const INHERITED =
+  /^(GIT_|GITHUB_|GITLAB_|VERIFY_(SKIP|BASE)$|HUSKY$|VIRTUAL_ENV$|CI$|CI_|(FORCE|NO)_COLOR$)/;
 
 for (const name of Object.keys(process.env)) if (INHERITED.test(name)) delete process.env[name];
 

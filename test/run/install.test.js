@@ -79,3 +79,12 @@ test("optional, peer, linked and aliased dependencies raise no alarm", async () 
   expect(await problemIn({ "package.json": fields })).toBeUndefined();
   expect(await problemIn({})).toBeUndefined();
 });
+
+test("Poetry's environment must have the versions of the lockfile", async () => {
+  const site = ".venv/lib/python3.12/site-packages";
+  const repo = tempRepo({ "poetry.lock": '[[package]]\nname = "a-b"\nversion = "2.0"\n' });
+  repo.write({ ".venv/pyvenv.cfg": "", [`${site}/a_b-1.0.dist-info/RECORD`]: "" });
+  expect(await installProblem(repo.dir, repo.dir)).toMatchObject({ next: "poetry install" });
+  repo.write({ [`${site}/a_b-1.0.dist-info`]: null, [`${site}/a_b-2.0.dist-info/RECORD`]: "" });
+  expect(await installProblem(repo.dir, repo.dir)).toBeUndefined();
+});
