@@ -40,7 +40,7 @@ export function holdsConfig(text: string | undefined): boolean {
 const CONFIG = /(^|\/)verify\.config\.json$/i;
 const STATE = /(^|\/)\.verify(\/|$)/i;
 const HOOKS =
-  /(^|\/)(\.husky|\.githooks|\.git\/(hooks|config)|\.github\/hooks|\.(claude|gemini)\/settings(\.local)?\.json|\.(codex|cursor)\/hooks\.json|\.codex\/config\.toml|\.?lefthook(-local)?\.\w+|\.pre-commit-config\.yaml)(\/|$)/i;
+  /(^|\/)(\.husky|\.githooks|\.git\/(hooks|config)|\.github\/hooks|\.(claude|gemini)\/settings(\.local)?\.json|\.(codex|cursor)\/hooks\.json|\.codex\/config\.toml|\.?lefthook(-local)?\.\w+|\.lefthook(-local)?|\.pre-commit-config\.ya?ml|prek\.toml)(\/|$)/i;
 
 export const GATE_CHANGE = "It decides what the gate checks, so a person has to agree.";
 

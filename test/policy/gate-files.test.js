@@ -22,6 +22,8 @@ test("the gate's config and hooks need consent, and its state is its own", async
       ".gemini/settings.json",
       ".github/hooks/verify.json",
       "lefthook.yml",
+      ".lefthook/pre-push/verify-gate.sh",
+      "prek.toml",
     ],
     allow: [
       "package.json",
