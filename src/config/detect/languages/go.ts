@@ -3,10 +3,7 @@ import type { Files } from "../../../git/files.js";
 import { pathFrom, upwards } from "../node/project.js";
 import type { Language } from "./model.js";
 
-/**
- * gofmt cannot leave folders out, and Windows has no xargs, so git hands it the files. Both sh and
- * cmd read this line alike.
- */
+/** gofmt cannot leave folders out, so git hands it the files, in the same way on every system. */
 function gofmt(option: string): string {
   const skipped = ["vendor", "testdata"].map((name) => `":(glob,exclude)**/${name}/**"`);
   const search = "git grep --untracked --no-recurse-submodules --no-full-name";
