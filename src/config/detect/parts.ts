@@ -30,11 +30,18 @@ function doesWork(call: Call, unit: Unit, step: Kind, language: Language | undef
   return isStep && languageOf(call) === language && !isOpaque(call);
 }
 
+/** A script like `test-completions` that runs no known test tool is not the project's tests. */
+function isSideSuite({ task: { name = "", calls } }: Unit): boolean {
+  const isSpecial = /^tests?[-:_](?!(ci|run|once|unit|all)$)/.test(name);
+  return isSpecial && !calls.some(({ kinds }) => kinds.includes("test"));
+}
+
 /** Whether a script of the folder itself leaves the language's tool nothing to add. */
 function coveredHere(units: Unit[], step: Kind, language: Language, isAlone: boolean): boolean {
   return units.some(
     (unit) =>
       covers(unit, step) &&
+      !isSideSuite(unit) &&
       unit.task.calls.some(
         (call) =>
           doesWork(call, unit, step, language) ||

@@ -125,6 +125,11 @@ test.each([
     { ...GO, Makefile: "fmt:\n\tgo fmt ./...\n" },
     ["gofmt", "go vet ./...", "go test ./..."],
   ],
+  [
+    "a side suite does not",
+    { ...RUST, justfile: "set export\nfmt:\n  cargo fmt\ntest-cli:\n  ./t.sh\n" },
+    [CARGO[0], CARGO[1], "just test-cli", CARGO[2]],
+  ],
   ["two languages at the top", { ...PY, ...WEB }, ["npm test", "pytest"]],
   [
     "a script for one of two",

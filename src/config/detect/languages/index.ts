@@ -39,12 +39,15 @@ export function complete(
   const called = task.calls.flatMap((call) => languageOf(call) ?? []);
   const possible = task.calls.some(isOpaque) && !task.source.isNode ? toolsets.keys() : [];
   const env = [...toolsets.values()].map((toolset) => toolset.envFor?.(task)).find(Boolean);
-  // gofmt has no mode that checks, so a script that only rewrites with it borrows one.
-  const onlyGofmt = !check.run && task.calls.every(({ tool }) => /^go ?fmt$/.test(tool ?? ""));
-  const borrowed = onlyGofmt && toolsets.get(go)?.offers.find((offer) => offer.step === step);
+  // A script that only rewrites, with the language's one formatter, borrows its check.
+  const [language] = called;
+  const isPlain = ({ tool, command: { args } }: Call): boolean =>
+    /^go ?fmt$/.test(tool ?? "") || (tool === "cargo fmt" && /^fmt( --all)?$/.test(args.join(" ")));
+  const borrows = !check.run && language && task.calls.every(isPlain);
+  const borrowed = borrows && toolsets.get(language)?.offers.find((offer) => offer.step === step);
   return withInputs(
     {
-      ...(borrowed && { run: borrowed.run, expect: borrowed.expect }),
+      ...(borrowed && { run: borrowed.run, ...(borrowed.expect && { expect: borrowed.expect }) }),
       ...check,
       ...(env && { env }),
     },
