@@ -130,6 +130,15 @@ describe.for(["prek", "pre-commit"])("%s", (manager) => {
   });
 });
 
+test("npm pack prints only the tarball's name, which older pre-commit relies on", () => {
+  const repo = tempRepo({
+    ".npmrc": readFileSync(".npmrc"),
+    "package.json": { name: "a", version: "1.0.0", scripts: { prepare: "echo building" } },
+  });
+  const printed = execFileSync("npm", ["pack"], { cwd: repo.dir, encoding: "utf8", stdio: "pipe" });
+  expect(printed).toBe("a-1.0.0.tgz\n");
+});
+
 test("an earlier hook keeps its input, and uninstall gives it back", async (context) => {
   const repo = await managedRepo(context, "prek");
   const earlier = '#!/bin/sh\ncat > "$RAN.refs"\n';
