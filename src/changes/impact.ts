@@ -24,7 +24,8 @@ export class Impact {
   }
 
   /** A path among the differences that the check reads. */
-  async firstRead(check: Check, differences: readonly Difference[]): Promise<string | undefined> {
+  async firstRead(check: Check, all: readonly Difference[]): Promise<string | undefined> {
+    const differences = check.share && all.length > 0 ? await check.share.reads(all) : all;
     if (check.paths) {
       const inScope = this.#scope(check, check.paths);
       const leadsIn = ({ path, from, to }: Difference): boolean =>
@@ -37,6 +38,14 @@ export class Impact {
     // The guard searches the whole repository, so it runs only when the paths leave it open.
     const plain = differences.find((difference) => this.#quick(difference).class !== "docs");
     return (plain ?? (await this.classify(differences)).find((it) => it.class !== "docs"))?.path;
+  }
+
+  /** All of the differences that the check reads. */
+  async allRead(check: Check, differences: readonly Difference[]): Promise<Difference[]> {
+    // One search answers for all the would-be docs.
+    if (!check.paths && !check.docs) await this.classify(differences);
+    const paths = await Promise.all(differences.map((one) => this.firstRead(check, [one])));
+    return differences.filter((_, at) => paths[at] !== undefined);
   }
 
   async classify(differences: readonly Difference[]): Promise<Change[]> {
@@ -69,7 +78,7 @@ export class Impact {
     const unasked = paths.filter((path) => !this.#guarded.has(path));
     if (unasked.length === 0) return;
     const { files, checks } = this.#project;
-    const commands = checks.filter(({ docs }) => !docs).map(({ command }) => command);
+    const commands = [...new Set(checks.filter(({ docs }) => !docs).map(({ command }) => command))];
     const answers = import("./guard.js").then(({ guardDocs }) =>
       guardDocs(unasked, files, commands),
     );

@@ -1,8 +1,50 @@
 import { GateError } from "../errors.js";
-import type { CheckConfig, StepConfig } from "./schema.js";
+import type { Difference } from "../git/content.js";
+import type { CheckConfig } from "./schema.js";
+
+/** A check's place in a workspace, as the check of one package. */
+export interface Share {
+  /** The package's folder, relative to the root. */
+  folder: string;
+  /** How many checks of its stage may run at once. */
+  jobs: number;
+  /** What becomes of it where it would be due. */
+  leftOut?: { status: "skipped" | "uncovered"; reason: string } | undefined;
+  /** Whether the package in that folder is this one, or one that it depends on. */
+  uses(folder: string): boolean;
+  /** The differences that do not belong to other packages alone. */
+  reads(differences: readonly Difference[]): Promise<Difference[]>;
+}
+
+/** What a check that runs through an engine reads, and has changed. */
+export interface Movement {
+  /** Undefined without a base. */
+  sinceBase: readonly Difference[] | undefined;
+  /** The engine's cache may still hold the results from then. */
+  sinceLastPass: readonly Difference[];
+  everything: boolean;
+  fresh: boolean;
+}
+
+export interface Steering {
+  command: string;
+  /** It leaves out what passed at the base. */
+  narrowed: boolean;
+}
+
+/** A check of the config, or one that a `workspace` step stands for. */
+export interface ExpandedCheck extends CheckConfig {
+  share?: Share;
+  steer?(movement: Movement): Promise<Steering>;
+}
+
+export interface ExpandedStep extends ExpandedCheck {
+  parallel?: ExpandedCheck[] | undefined;
+  serial?: ExpandedCheck[] | undefined;
+}
 
 /** A check with what it inherits filled in. */
-export interface Check extends CheckConfig {
+export interface Check extends ExpandedCheck {
   step: string;
   /** Checks of one stage run at once. Stages run in turn, lowest first. */
   stage: number;
@@ -11,8 +53,14 @@ export interface Check extends CheckConfig {
   cwd: string;
 }
 
+/** Whether the first check makes something that the second may use. */
+export function prepares(maker: Check, user: Check): boolean {
+  if (!maker.prepare || maker.stage >= user.stage) return false;
+  return !maker.share || !user.share || user.share.uses(maker.share.folder);
+}
+
 /** Flattens steps and their groups into checks. `source` names the config in errors. */
-export function flattenSteps(steps: readonly StepConfig[], source: string): Check[] {
+export function flattenSteps(steps: readonly ExpandedStep[], source: string): Check[] {
   const refuse = (problem: string): GateError =>
     new GateError(
       "config",
@@ -40,6 +88,6 @@ export function flattenSteps(steps: readonly StepConfig[], source: string): Chec
   return checks;
 }
 
-function inherit(step: CheckConfig, member: CheckConfig): CheckConfig {
+function inherit(step: ExpandedCheck, member: ExpandedCheck): ExpandedCheck {
   return { ...step, ...member, ...(step.env && { env: { ...step.env, ...member.env } }) };
 }

@@ -3,6 +3,7 @@ import { GateError, NO_CHECKS } from "../errors.js";
 import { foldersUpTo, gitPath } from "../folders.js";
 import { type Files, openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
+import type { Expansion } from "../workspace/index.js";
 import { type Check, flattenSteps } from "./checks.js";
 import { CONFIG_NAME, type FoundConfig, findConfig, namedConfig } from "./load.js";
 import type { Config, StepConfig } from "./schema.js";
@@ -22,6 +23,7 @@ export interface Settings {
 export interface Project extends Settings {
   /** The content being verified, from the root. */
   files: Files;
+  /** As a config has them: a `workspace` step is one, however many checks it stands for. */
   steps: readonly StepConfig[];
   checks: readonly Check[];
   /** The usual steps for which detection found nothing. */
@@ -62,28 +64,46 @@ export async function projectOf(
   found: FoundConfig | undefined,
   commit: string | undefined,
 ): Promise<Project> {
-  const assemble = (folder: string, steps: StepConfig[], missing: string[]): Project => {
+  const assemble = (folder: string, { steps, expanded, missing }: Expansion): Project => {
     const settings = settingsOf(repo, found, folder);
-    const checks = flattenSteps(steps, settings.configPath);
+    const checks = flattenSteps(expanded, settings.configPath);
     return { ...settings, files: openFiles(repo.root, commit), steps, checks, missing };
   };
-  const configured = found?.config.steps;
-  if (found && configured) {
-    if (configured.length === 0) throw noChecks(`"steps" in ${found.path} is empty`);
-    return assemble(found.folder, configured, []);
+  const steps = found?.config.steps;
+  if (found && steps) {
+    if (steps.length === 0) throw noChecks(`"steps" in ${found.path} is empty`);
+    if (!steps.some(({ workspace }) => workspace)) {
+      return assemble(found.folder, { steps, expanded: steps, missing: [] });
+    }
+    const { expandWorkspace } = await import("../workspace/index.js");
+    const expansion = await expandWorkspace(openFiles(repo.root, commit, found.folder), steps);
+    if (expansion.expanded.length > 0) return assemble(found.folder, expansion);
+    throw noChecks(`no package has a script for the "workspace" steps in ${found.path}`);
   }
-  const { detect } = await import("./detect/index.js");
   // The root comes first, so that the verdict does not depend on the folder it was asked in.
   const candidates = found
     ? [found.folder]
     : foldersUpTo(repo.root, repo.cwd).map((dir) => gitPath(repo.root, dir));
   for (const folder of candidates.reverse()) {
-    const { steps, missing } = await detect(openFiles(repo.root, commit, folder));
-    if (steps.length > 0) return assemble(folder, steps, missing);
+    const detected = await detectIn(openFiles(repo.root, commit, folder));
+    if (detected.expanded.length > 0) return assemble(folder, detected);
   }
   throw noChecks(
     "no script, target or project file here runs a formatter, linter or tests (watchers, npm's placeholder test and calls of the gate itself do not count)",
   );
+}
+
+async function detectIn(files: Files): Promise<Expansion> {
+  const [{ detect }, { mayBeWorkspace }] = await Promise.all([
+    import("./detect/index.js"),
+    import("../workspace/marks.js"),
+  ]);
+  if (await mayBeWorkspace(files)) {
+    const expansion = await (await import("../workspace/index.js")).detectWorkspace(files);
+    if (expansion) return expansion;
+  }
+  const { steps, missing } = await detect(files);
+  return { steps, expanded: steps, missing };
 }
 
 function noChecks(cause: string): GateError {

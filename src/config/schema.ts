@@ -77,11 +77,32 @@ const checkEntries = {
 const check = v.strictObject(checkEntries);
 const group = v.pipe(v.array(check), v.minLength(1, "needs at least one check"));
 
-const step = v.strictObject({
+const workspace = v.strictObject({
+  scripts: described(
+    v.pipe(list, v.minLength(1, "needs at least one script")),
+    "The scripts or tasks to run. Default: those detected for the step's name.",
+  ),
+  packages: described(globs, "Names or folders of the packages. The others count as uncovered."),
+  covered: described(list, "Tools that a root check runs on every package, such as `eslint`."),
+  jobs: described(v.pipe(count, v.minValue(1)), "How many packages are checked at once."),
+  engine: described(v.boolean(), "Go through turbo or Nx where there is one. Default: true."),
+  trustCache: described(v.boolean(), "The engine's cache keys cover all that its tasks read."),
+});
+
+const stepShape = v.strictObject({
   ...checkEntries,
   parallel: described(group, "Checks that run at once. They inherit the step's other keys."),
   serial: described(group, "Checks that run in turn. They inherit the step's other keys."),
+  workspace: described(workspace, "A check for each package. They inherit the step's other keys."),
 });
+
+const step = v.pipe(
+  stepShape,
+  v.check(
+    (it) => !it.workspace || !(it.run ?? it.fix ?? it.cwd ?? it.parallel ?? it.serial),
+    'has "workspace", so it takes no "run", "fix", "cwd", "parallel" or "serial"',
+  ),
+);
 
 const tag = v.strictObject({
   paths: described(list, "Globs of the examples that have the tag."),
@@ -171,6 +192,7 @@ export const configSchema = v.strictObject({
 /** The config as a user writes it. */
 export type Config = v.InferOutput<typeof configSchema>;
 export type StepConfig = v.InferOutput<typeof step>;
+export type WorkspaceConfig = v.InferOutput<typeof workspace>;
 export type CheckConfig = v.InferOutput<typeof check>;
 export type Expectation = v.InferOutput<typeof expect>;
 export type ExamplesConfig = v.InferOutput<typeof examples>;

@@ -1,8 +1,9 @@
-import type { Check } from "../config/checks.js";
+import { type Check, prepares } from "../config/checks.js";
 import { Receipts } from "../receipts/receipts.js";
 import type { CheckResult, CheckStatus } from "../verdict.js";
 import { unmetRequirement } from "./requires.js";
 import { select } from "./selection.js";
+import { steerChecks } from "./steering.js";
 import type { Survey } from "./survey.js";
 
 export interface Wishes {
@@ -24,6 +25,8 @@ export interface Plan {
   /** The base that checks are told, or null when everything is due. */
   base: string | null;
   receipts: Receipts;
+  /** The commands that were fitted to this change, in place of their checks' own. */
+  commands: ReadonlyMap<Check, string>;
 }
 
 interface Standing {
@@ -46,6 +49,7 @@ export async function makePlan(survey: Survey, wishes: Wishes, signal: AbortSign
   const everything = whyEverything(survey, wishes);
   const base = everything ? null : survey.base.commit;
   const receipts = new Receipts(survey, base, signal);
+  const commands = await steerChecks(survey, receipts, everything !== undefined, wishes.fresh);
 
   const wanted = async (check: Check): Promise<Standing> => {
     if (left.has(check)) return skipped("left out by VERIFY_SKIP");
@@ -56,6 +60,8 @@ export async function makePlan(survey: Survey, wishes: Wishes, signal: AbortSign
     return everything ? due(everything) : byChange(survey, check);
   };
   const able = async (check: Check, standing: Standing): Promise<Standing> => {
+    const leftOut = !wishes.only.includes(check.name) && check.share?.leftOut;
+    if (leftOut && standing.status === "pending") return leftOut;
     const unmet = standing.status === "pending" && (await unmetRequirement(check, project));
     return unmet ? { status: "uncovered", reason: unmet } : standing;
   };
@@ -72,21 +78,26 @@ export async function makePlan(survey: Survey, wishes: Wishes, signal: AbortSign
   );
 
   // No receipt can tell what build output is on disk now, so a build runs before its users.
-  const last = standings.findLast(([, { status }]) => status === "pending")?.[0];
+  const running: Check[] = [];
+  for (const entry of standings.toReversed()) {
+    const [check, own] = entry;
+    const user = check.prepare && !left.has(check) && running.find((it) => prepares(check, it));
+    if (user && own.status !== "pending")
+      entry[1] = await able(check, due(`prepares ${user.name}`));
+    if (entry[1].status === "pending") running.push(check);
+  }
   const results = new Map<Check, CheckResult>();
-  for (const [check, own] of standings) {
-    const needed = last && check.prepare && check.stage < last.stage && !left.has(check);
-    const standing =
-      needed && own.status !== "pending" ? await able(check, due(`prepares ${last.name}`)) : own;
+  for (const [check, standing] of standings) {
     results.set(check, {
       ...identityOf(check, project.checks),
+      command: commands.get(check) ?? check.command,
       ...standing,
       exitCode: null,
       durationMs: 0,
     });
   }
   const partial = only !== undefined || left.size > 0;
-  return { survey, results, partial, everything, base, receipts };
+  return { survey, results, partial, everything, base, receipts, commands };
 }
 
 function whyEverything({ base, differences, door }: Survey, wishes: Wishes): string | undefined {
@@ -101,14 +112,17 @@ async function byChange({ impact, differences }: Survey, check: Check): Promise<
   const path = await impact.firstRead(check, differences);
   if (path !== undefined) return due(`${path} changed`);
   if (differences.length === 0) return skipped("nothing changed");
+  if (check.share && (await check.share.reads(differences)).length === 0) {
+    return skipped("only other packages changed");
+  }
   return skipped(check.paths ? "none of its paths changed" : "only docs changed");
 }
 
 function identityOf(
   check: Check,
   all: readonly Check[],
-): Pick<CheckResult, "name" | "step" | "command" | "fix" | "parallel"> {
-  const { name, step, command, fix, stage } = check;
+): Pick<CheckResult, "name" | "step" | "fix" | "parallel"> {
+  const { name, step, fix, stage } = check;
   const parallel = all.some((other) => other !== check && other.stage === stage);
-  return { name, step, command, ...(fix && { fix }), ...(parallel && { parallel }) };
+  return { name, step, ...(fix && { fix }), ...(parallel && { parallel }) };
 }

@@ -136,6 +136,14 @@ export async function compileRulebook(project: Project): Promise<Rulebook> {
   for (const { run, fix, cwd } of checks) {
     for (const line of [run, fix]) if (line) await tracer.follow(line, posix.join(folder, cwd));
   }
+  for (const { share, command } of checks) {
+    if (!share) continue;
+    // A package's check may be a piece of one of its scripts.
+    const own = await tracer.scriptsIn(share.folder);
+    for (const [name, body] of Object.entries(own)) {
+      if (`${body}`.includes(command)) await tracer.guard(name, share.folder, own);
+    }
+  }
   const detected = config.steps ? [] : checks.map(({ command }) => command);
   const scripts = await tracer.scriptsIn(folder);
   const own = tracer.namesIn(folder);

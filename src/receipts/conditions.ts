@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Check } from "../config/checks.js";
+import { type Check, prepares } from "../config/checks.js";
 import type { Project } from "../config/project.js";
 import { digest } from "../digest.js";
 import { unlockedPython } from "../python/toolchain.js";
@@ -12,6 +12,8 @@ import { emptySubmodules, installDigest } from "./toolchain.js";
 export interface Conditions {
   /** The clone, the platform, Node, the check's `inputs` and, if it uses it, the base. */
   shared: string;
+  /** `shared` for a run that the base did not narrow, which vouches for any that it did. */
+  whole: string;
   /** What only the user's working tree has: its install, and the gaps of a sparse checkout. */
   local: string;
   /** What only a private checkout has: its set-up, and the files carried into it. */
@@ -24,6 +26,8 @@ export interface Situation {
   project: Project;
   /** The base that checks are told, or null when everything is due. */
   base: string | null;
+  /** The checks that leave out what passed at the base. */
+  narrowed: ReadonlySet<Check>;
   absent: readonly string[];
   signal: AbortSignal;
 }
@@ -38,27 +42,43 @@ export function definitionOf(project: Project, check: Check): string {
 }
 
 function withPreparers({ checks }: Project, check: Check): Check[] {
-  return [...checks.filter(({ prepare, stage }) => prepare && stage < check.stage), check];
+  return [...checks.filter((other) => prepares(other, check)), check];
 }
 
-/** The conditions as they are now. Undefined if an input cannot be told. */
+/** The conditions as they are now, or as `seen` has them. Undefined if an input cannot be told. */
 export async function conditionsOf(
   check: Check,
   situation: Situation,
+  seen = new Map<string, unknown>(),
 ): Promise<Conditions | undefined> {
   const { repo, dir, config } = situation.project;
+  const once = <T>(key: unknown, look: () => T): T => {
+    const name = JSON.stringify(key);
+    if (!seen.has(name)) seen.set(name, look());
+    return seen.get(name) as T;
+  };
   // What a build depends on reaches the checks that use its output.
   const involved = withPreparers(situation.project, check);
   const inputs = await Promise.all(involved.map((one) => inputsOf(one, situation)));
   if (inputs.some(({ outputs }) => outputs.includes(undefined))) return undefined;
   const carry = config.push?.carry;
-  const carried = carry ? await (await import("./inputs.js")).hashFiles(dir, carry) : [];
-  const installs = involved.map((one) => installDigest(repo.root, folderOf(one, dir), one.command));
+  const carried = carry
+    ? await once("carry", async () => (await import("./inputs.js")).hashFiles(dir, carry))
+    : [];
+  const installs = involved.map((one) => {
+    const [home, own] = [folderOf(one, dir), one.command];
+    if (!one.share) return once([home, own], () => installDigest(repo.root, home, own));
+    // The workspace's own install has a record of every package's.
+    const top = once([dir, ""], () => installDigest(repo.root, dir, ""));
+    return one === check ? [top, once([home], () => installDigest(home, home, ""))] : top;
+  });
   // A private checkout installs only what a lockfile names.
   const borrowed = unlockedPython(repo.root, folderOf(check, dir), check.command);
   const empty = emptySubmodules(repo.root);
+  const whole = digest([repo.commonDir, PLATFORM, process.arch, process.version, empty, inputs]);
   return {
-    shared: digest([repo.commonDir, PLATFORM, process.arch, process.version, empty, inputs]),
+    shared: situation.narrowed.has(check) ? digest([whole, situation.base]) : whole,
+    whole,
     local: digest([installs, situation.absent]),
     checkout: digest([config.push?.setup, [...carried], ...borrowed]),
     files: new Map(inputs.at(-1)?.files),

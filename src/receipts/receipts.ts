@@ -1,5 +1,5 @@
 import type { Check } from "../config/checks.js";
-import type { Content } from "../git/content.js";
+import type { Content, Difference } from "../git/content.js";
 import { GitError } from "../git/git.js";
 import type { Survey } from "../plan/survey.js";
 import { type Conditions, conditionsOf, definitionOf, type Situation } from "./conditions.js";
@@ -13,10 +13,19 @@ export class Receipts {
   readonly #survey: Survey;
   readonly #situation: Situation;
   readonly #shelf: Shelf;
+  readonly #narrowed = new Set<Check>();
+  /** What planning has looked up. Nothing runs meanwhile, so hundreds of checks can share it. */
+  readonly #seen = new Map<string, unknown>();
 
   constructor(survey: Survey, base: string | null, signal: AbortSignal) {
     this.#survey = survey;
-    this.#situation = { project: survey.project, base, absent: survey.absent, signal };
+    this.#situation = {
+      project: survey.project,
+      base,
+      absent: survey.absent,
+      signal,
+      narrowed: this.#narrowed,
+    };
     this.#shelf = new Shelf(survey.project);
   }
 
@@ -24,11 +33,31 @@ export class Receipts {
     return conditionsOf(check, this.#situation);
   }
 
+  /** This run of the check leaves out what passed at the base, so it counts for that base only. */
+  narrow(check: Check): void {
+    this.#narrowed.add(check);
+  }
+
+  /** How the surveyed content differs from the one that the check last passed on, if that is known. */
+  async sinceLastPass(check: Check): Promise<Difference[]> {
+    const { project, content, compare } = this.#survey;
+    const slips = this.#shelf.slips(definitionOf(project, check), content.tree);
+    const [newest] = slips.toSorted((a, b) => (a.name < b.name ? 1 : -1));
+    const receipt = newest && this.#shelf.open(newest);
+    try {
+      return receipt ? await compare(receipt.content, content) : [];
+    } catch (error) {
+      if (error instanceof GitError) return [];
+      throw error;
+    }
+  }
+
   /** Whether the check has passed on the surveyed content, under the present conditions. */
   async cover(check: Check): Promise<boolean> {
     const { project, content } = this.#survey;
     const slips = this.#shelf.slips(definitionOf(project, check), content.tree);
-    const conditions = slips.length > 0 ? await this.conditions(check) : undefined;
+    if (slips.length === 0) return false;
+    const conditions = await conditionsOf(check, this.#situation, this.#seen);
     if (!conditions) return false;
     const trees = new Set<string>();
     for (const slip of slips) {
@@ -63,7 +92,7 @@ export class Receipts {
 
   #accepts(receipt: Receipt, now: Conditions): boolean {
     const { door, doubt } = this.#survey;
-    if (receipt.shared !== now.shared) return false;
+    if (receipt.shared !== now.shared && receipt.shared !== now.whole) return false;
     if (receipt.checkout) {
       return receipt.checkout === now.checkout && (door === "push" || receipt.local === now.local);
     }

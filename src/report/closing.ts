@@ -3,7 +3,7 @@ import type { Cause, CheckResult, Verdict } from "../verdict.js";
 import { contenderPhrase, gapNotes, hasFailed, headline, note } from "./phrases.js";
 import { problemLines } from "./problem.js";
 import type { Style } from "./style.js";
-import { resultRow, tableLines } from "./table.js";
+import { foldedRows, resultRow, tableLines } from "./table.js";
 import { duration, visible, visibleLines } from "./text.js";
 
 export interface ClosingOptions {
@@ -51,7 +51,7 @@ export function closingLines(verdict: Verdict, options: ClosingOptions): string[
   const tabled = !quiet && (succeeded ? ran : checks.length > 0);
   // A waiting check's own reason tells why it was due, not why it never started.
   const unstarted = failed.length > 0 ? "an earlier step failed" : "";
-  const rows = checks.map((check) =>
+  const rows = foldedRows(checks, (check) =>
     resultRow(check.status === "pending" ? { ...check, reason: unstarted } : check),
   );
   const table = tabled ? ["", ...tableLines(rows, style), ""] : [];

@@ -9,7 +9,7 @@ import {
 } from "./phrases.js";
 import { problemLines } from "./problem.js";
 import { type Style, styleFor } from "./style.js";
-import { plannedRow, type Row, tableLines } from "./table.js";
+import { foldedRows, plannedRow, type Row, tableLines } from "./table.js";
 import { count } from "./text.js";
 
 /** The bound is for each class, so that a thousand generated files cannot hide the one doc. */
@@ -44,7 +44,10 @@ function commandLine({ command, fix, parallel }: CheckResult): string {
 
 function planLines(plan: PlanReport, style: Style): string[] {
   const due = plan.checks.filter(({ status }) => status === "pending");
-  const rows = plan.checks.map((check) => ({ ...plannedRow(check), below: commandLine(check) }));
+  const rows = foldedRows(plan.checks, (check) => ({
+    ...plannedRow(check),
+    below: commandLine(check),
+  }));
   return [
     `${style.strong("Base:")} ${basePhrase(plan)}`,
     ...changeLines(plan.changes, style),

@@ -2,7 +2,7 @@ import type { StatusReport } from "../verdict.js";
 import { gapNotes, headline, warningLine } from "./phrases.js";
 import { problemLines } from "./problem.js";
 import { type Style, styleFor } from "./style.js";
-import { plannedRow, tableLines } from "./table.js";
+import { foldedRows, plannedRow, tableLines } from "./table.js";
 import { visibleLines } from "./text.js";
 
 function statusLines(status: StatusReport, style: Style): string[] {
@@ -12,7 +12,10 @@ function statusLines(status: StatusReport, style: Style): string[] {
     const reason = visibleLines(headline("verified", status.reason));
     return [`${style.good("verify:")} ${reason}`, ...notes];
   }
-  const due = status.checks.filter((check) => check.status === "pending").map(plannedRow);
+  const due = foldedRows(
+    status.checks.filter((check) => check.status === "pending"),
+    plannedRow,
+  );
   const problem = { ...status, reason: headline("NOT verified", status.reason) };
   return problemLines(problem, style, [...tableLines(due, style), ...notes]);
 }

@@ -40,6 +40,34 @@ export function resultRow({ status, name, reason, durationMs, flaky }: CheckResu
   return { ...row, detail: [ran && time, reason].filter(Boolean).join(", ") };
 }
 
+/** A step may have a check for each of hundreds of packages. */
+const MOST_ROWS_ALIKE = 12;
+
+/** The checks' rows, where those of a step that have nothing to tell apart become one. */
+export function foldedRows(
+  checks: readonly CheckResult[],
+  rowOf: (check: CheckResult) => Row,
+): Row[] {
+  const kinds = new Map<string, CheckResult[]>();
+  for (const check of checks) {
+    const { step, status, reason, name, flaky } = check;
+    const isQuiet = /^(passed|cached|skipped|pending)$/.test(status) && !flaky;
+    const kind = JSON.stringify(isQuiet ? [step, status, status === "skipped" && reason] : name);
+    kinds.set(kind, [...(kinds.get(kind) ?? []), check]);
+  }
+  const groups = new Map([...kinds.values()].flatMap((group) => group.map((it) => [it, group])));
+  return checks.flatMap((check): Row[] => {
+    const group = groups.get(check) ?? [];
+    if (group.length <= MOST_ROWS_ALIKE) return [rowOf(check)];
+    if (group[0] !== check) return [];
+    const durationMs = group.reduce((sum, it) => sum + it.durationMs, 0);
+    const { word, tone, detail } = rowOf({ ...check, durationMs });
+    const isAlike = group.every(({ reason }) => reason === check.reason);
+    const name = `${check.step} (${group.length} checks)`;
+    return [{ word, tone, name, detail: isAlike ? detail : "--json lists them" }];
+  });
+}
+
 /** One long name must not push every other row's detail off the screen. */
 const WIDEST_NAME_COLUMN = 40;
 

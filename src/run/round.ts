@@ -1,4 +1,4 @@
-import type { Check } from "../config/checks.js";
+import { type Check, prepares } from "../config/checks.js";
 import type { Difference } from "../git/content.js";
 import type { Snapshot } from "../git/snapshot.js";
 import { someOf } from "../listing.js";
@@ -12,6 +12,7 @@ import { checkEnvironment } from "./environment.js";
 import { installsItself, isNewLockfile } from "./first-run.js";
 import type { Site } from "./site.js";
 import type { Supervisor } from "./supervisor.js";
+import { inTurns } from "./turns.js";
 
 export interface Rules {
   keepGoing: boolean;
@@ -77,19 +78,18 @@ export class Round {
     const before = this.#drift.latest;
     const siblings = new AbortController();
     const signal = AbortSignal.any([this.#session.signal, siblings.signal]);
-    const settled = await Promise.allSettled(
-      batch.map(async (check) => {
-        try {
-          return await this.#runOne(check, before, this.#launch(check, signal, batch), siblings);
-        } catch (error) {
-          siblings.abort();
-          throw error;
-        }
-      }),
-    );
-    const endings = settled.map((outcome) => {
-      if (outcome.status === "rejected") throw outcome.reason;
-      return outcome.value;
+    const jobs = batch[0]?.share?.jobs ?? batch.length;
+    const endings: Ending[] = [];
+    const goesOn = (): boolean => !signal.aborted && endings.every(({ kind }) => kind === "done");
+    await inTurns(batch, jobs, goesOn, async (check) => {
+      try {
+        endings.push(
+          await this.#runOne(check, before, this.#launch(check, signal, batch), siblings),
+        );
+      } catch (error) {
+        siblings.abort();
+        throw error;
+      }
     });
     return endings.find(({ kind }) => kind !== "done") ?? this.#fixFailures(batch);
   }
@@ -102,7 +102,10 @@ export class Round {
   ): Promise<Ending> {
     const { receipts, survey } = this.#plan;
     const conditions = await receipts.conditions(check);
-    const result = await runCheck(check, launch);
+    const result = await runCheck(
+      { ...check, command: this.#plan.commands.get(check) ?? check.command },
+      launch,
+    );
     if (isFault(result)) {
       if (!this.#rules.keepGoing) siblings.abort();
       await this.#revoke(check, before);
@@ -189,7 +192,7 @@ export class Round {
   /** A pass on the output of a build that failed or was left out says nothing about the content. */
   #isPrepared(check: Check): boolean {
     return [...this.#plan.results].every(
-      ([{ prepare, stage }, { status }]) => !prepare || stage >= check.stage || status === "passed",
+      ([other, { status }]) => !prepares(other, check) || status === "passed",
     );
   }
 

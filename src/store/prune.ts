@@ -7,7 +7,7 @@ export const RECEIPTS = "receipts";
 const MEGABYTE = 2 ** 20;
 const MOST_RUNS = 50;
 const RUNS_BYTES = 80 * MEGABYTE;
-const MOST_RECEIPTS = 500;
+const MOST_RECEIPTS = 2000;
 const RECEIPTS_BYTES = 20 * MEGABYTE;
 
 /** Whether enough runs have piled up to prune even after one that logged nothing. */

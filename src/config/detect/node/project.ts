@@ -82,7 +82,7 @@ function declaredManager({
   return name ? [name as Manager, major ? Number(major) : undefined] : undefined;
 }
 
-function workspaceGlobs({ workspaces }: Manifest, pnpmFile: string | undefined): string[] {
+export function workspaceGlobs({ workspaces }: Manifest, pnpmFile: string | undefined): string[] {
   const listed = /^packages:(.*(?:\r?\n(?:[\s#-].*)?)*)/m.exec(pnpmFile ?? "")?.[1];
   if (listed) return listed.replace(/#.*|^\s*- /gm, " ").match(/[^\s"'[\],]+/g) ?? [];
   const globs = isRecord(workspaces) ? workspaces.packages : workspaces;

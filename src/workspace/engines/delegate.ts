@@ -1,0 +1,81 @@
+import { posix } from "node:path";
+import type { ExpandedCheck, ExpandedStep } from "../../config/checks.js";
+import { USUAL_NAMES } from "../../config/detect/names.js";
+import { packageScripts } from "../../config/detect/node/index.js";
+import type { StepConfig } from "../../config/schema.js";
+import type { Graph } from "../graph.js";
+import type { Member, Workspace } from "../members.js";
+import type { Owners } from "../owners.js";
+import type { Engine } from "./engine.js";
+import { findNx } from "./nx.js";
+import { type Assignment, commandOf, steer } from "./steer.js";
+import { findTurbo } from "./turbo.js";
+
+/** Hands the packages' part of a step to the workspace's engine, if it has one. */
+export interface Delegate {
+  uses(member: Member): Member[];
+  /** The engine's check for a template, and the members that need no other. */
+  take(
+    template: StepConfig,
+    context: { graph: Graph; owners: Owners },
+    chosen: readonly Member[],
+  ): { check: ExpandedCheck; served: Set<Member> } | undefined;
+  /** Flattens what each step was expanded to, now that all that follows a build is known. */
+  settle(steps: readonly StepConfig[], expanded: ExpandedStep[][]): ExpandedStep[];
+}
+
+function tasksFor({ name, workspace }: StepConfig, { tasks, proof }: Engine): string[] {
+  if (workspace?.scripts) return workspace.scripts.filter((it) => proof || tasks.includes(it));
+  const usual = Object.entries(USUAL_NAMES).find(([step]) => step === name)?.[1];
+  return tasks.filter((task) => (usual ? usual.test(task) : task === name));
+}
+
+function checksIn(steps: ExpandedStep[]): ExpandedCheck[] {
+  return steps.flatMap((step) => step.parallel ?? step.serial ?? [step]);
+}
+
+export async function delegateOf(workspace: Workspace): Promise<Delegate> {
+  const { all, folder } = workspace;
+  const engine = (await findTurbo(workspace)) ?? (await findNx(workspace));
+  const top = { ...all, folder, read: (path: string) => all.read(posix.join(folder, path)) };
+  const source = engine && (await packageScripts(top));
+  const assignments = new Map<StepConfig, Assignment>();
+
+  const take: Delegate["take"] = (template, { graph, owners }, chosen) => {
+    const { engine: wanted = true, trustCache = false } = template.workspace ?? {};
+    if (!engine || !wanted || chosen.length === 0) return undefined;
+    const tasks = tasksFor(template, engine);
+    const served = new Set(chosen.filter((it) => tasks.some((task) => engine.serves(it, task))));
+    const program = source?.standalone(engine.name) ?? engine.name;
+    if (served.size === 0 && !tasks.some(engine.standsAlone)) return undefined;
+    const left = graph.order.filter((member) => !chosen.includes(member));
+    const assignment = { engine, program, tasks, left, graph, owners, trustCache, whole: false };
+    assignments.set(template, assignment);
+    const isGuess = tasks.some((task) => !engine.tasks.includes(task));
+    const inputs = template.name === "test" ? source?.testInputs : undefined;
+    const check: ExpandedCheck = {
+      name: `${engine.name}#${tasks.join("+")}`,
+      run: commandOf(assignment, { tasks, left, forced: [] }),
+      env: { ...engine.env, ...template.env },
+      ...(template.name === "format" && { docs: true }),
+      ...(inputs && !template.inputs && { inputs }),
+      // Nx passes when no project has the target.
+      ...(isGuess && { expect: { output: engine.proof } }),
+      steer: (movement) =>
+        steer(assignment, { ...movement, everything: movement.everything || isGuess }),
+    };
+    return { check, served };
+  };
+
+  const settle: Delegate["settle"] = (steps, expanded) =>
+    steps.flatMap((step, at) => {
+      const own = expanded[at] ?? [];
+      if (!engine || !step.workspace || !step.prepare) return own;
+      const isUsed = checksIn(expanded.slice(at + 1).flat()).some((check) => !check.steer);
+      const assignment = assignments.get(step);
+      if (assignment) assignment.whole = isUsed;
+      // The engine builds what its own tasks depend on.
+      return isUsed || step.workspace.scripts ? own : [];
+    });
+  return { uses: (member) => engine?.uses(member) ?? [], take, settle };
+}

@@ -1,0 +1,96 @@
+import { posix } from "node:path";
+import { parse } from "jsonc-parser";
+import { grep } from "../git/grep.js";
+import { reachOf } from "../git/reach.js";
+import { below } from "./files.js";
+import { type Member, recordOf, stringsOf, type Workspace } from "./members.js";
+
+/** A member, or a shared file by its `stemOf`, which may in turn lead to a member. */
+export type Node = Member | string;
+
+const UNREAD =
+  "md,txt,lock,lockb,map,snap,svg,png,jpg,jpeg,gif,webp,ico,pdf,woff,woff2,zip,gz,wasm";
+const RELATIVE = /(?<![\w./-])\.\.?\/[^\s"'`,;:()<>\\$]*/g;
+const IMPORTED = /(?:from|import|require|resolve|mock|extends"?|use)[\s(:[]*["'`]([^"'`\s]+)/g;
+
+function stemOf(path: string): string {
+  return path.replace(/(\/index)?\.[cm]?[jt]sx?$|\/$/, "");
+}
+
+/** The names that lead to a path when imported: members' own, and TypeScript's `paths`. */
+async function aliasesOf({ all, folder, members }: Workspace): Promise<[string, string][]> {
+  const configs = (await all.list()).filter(
+    (path) => path.startsWith(folder) && /^[tj]sconfig[^/]*\.json$/.test(below(folder, path)),
+  );
+  const texts = await Promise.all(configs.map((path) => all.read(path)));
+  const mapped = texts.flatMap((text) => {
+    const { paths, baseUrl } = recordOf(recordOf(parse(text ?? "")).compilerOptions);
+    const base = posix.join(folder, typeof baseUrl === "string" ? baseUrl : ".");
+    return Object.entries(recordOf(paths)).flatMap(([alias, targets]) =>
+      stringsOf(targets).map((target): [string, string] => [alias, posix.join(base, target)]),
+    );
+  });
+  const named = members.flatMap(({ manifest: { name }, folder: home }): [string, string][] =>
+    typeof name === "string" && name ? [[name, home]] : [],
+  );
+  return [...named, ...mapped];
+}
+
+function resolver(aliases: [string, string][]): (specifier: string) => string[] {
+  const known = new Map<string, string[]>();
+  const resolve = (specifier: string): string[] =>
+    aliases.flatMap(([alias, target]) => {
+      const [start = "", end] = alias.split("*");
+      if (end === undefined) return `${specifier}/`.startsWith(`${alias}/`) ? [target] : [];
+      if (!specifier.startsWith(start) || !specifier.endsWith(end)) return [];
+      return [
+        target.replace("*", () => specifier.slice(start.length, specifier.length - end.length)),
+      ];
+    });
+  return (specifier) => {
+    if (!known.has(specifier)) known.set(specifier, resolve(specifier));
+    return known.get(specifier) ?? [];
+  };
+}
+
+/**
+ * What the files lead to, whatever the manifests declare: imports, relative paths and links.
+ * Rejects if git cannot search them all.
+ */
+export async function mentionsIn(workspace: Workspace): Promise<Map<Node, Set<Node>>> {
+  const { all, folder, members, ownerOf } = workspace;
+  const [aliases, { links, sources }] = await Promise.all([aliasesOf(workspace), reachOf(all)]);
+  const resolve = resolver(aliases);
+  const edges = new Map<Node, Set<Node>>();
+  const note = (path: string, target: string): void => {
+    const from = ownerOf(path) ?? stemOf(path);
+    const [fixed = "", wild] = target.split("*");
+    const spanned = wild === undefined ? [] : members.filter((it) => it.folder.startsWith(fixed));
+    const known = edges.get(from) ?? new Set();
+    for (const to of [ownerOf(target) ?? stemOf(target), ...spanned]) known.add(to);
+    edges.set(from, known);
+  };
+  for (const [path, target] of links) note(path, posix.join(path, "..", target));
+
+  const starts = aliases.map(([alias]) => alias.replace(/(?<=^@[^/]*\/).*|\*.*/s, ""));
+  const names = [...new Set(starts)].map((start) => start.replace(/[\\^$.|?*+()[\]{}]/g, "\\$&"));
+  const quoted = names.map((name) => `["'\`]${name || "[a-z@~#]"}`);
+  const home = `:(literal)${folder || "."}`;
+  const unread = UNREAD.split(",").map((extension) => `:(exclude)*.${extension}`);
+  const homes = new Set(members.map((member) => posix.dirname(member.folder)));
+  // Only a shared file gets from `./` into another package.
+  const down = [...homes].map((it) =>
+    it === (folder || ".") ? "" : below(folder, it).replace(/\W.*/s, ""),
+  );
+  const pattern = ["\\.\\./", ...down.map((it) => `\\./${it}`), ...quoted].join("|");
+  const onLine = (path: string, line: string): void => {
+    // The root's lists of projects name every package, and make none depend on another.
+    if (!ownerOf(path) && !/\.([cm]?[jt]sx?|sh)$/.test(path)) return;
+    for (const [relative] of line.matchAll(RELATIVE)) note(path, posix.join(path, "..", relative));
+    for (const [, name = ""] of line.matchAll(IMPORTED))
+      for (const to of resolve(name)) note(path, to);
+  };
+  const pathspecs = [home, ...unread, ":(exclude)*-lock.*", ":(exclude,glob)**/.yarn/**"];
+  await Promise.all(sources.map((source) => grep(all, { pattern, pathspecs, source }, onLine)));
+  return edges;
+}

@@ -1,0 +1,112 @@
+import { describeCall } from "../config/detect/calls.js";
+import type { Call, Source } from "../config/detect/model.js";
+import type { CheckConfig } from "../config/schema.js";
+import { commandsIn, type Piece, splitChain } from "../shell/parse.js";
+import { peel } from "../shell/peel.js";
+import { searchesEverywhere } from "./covered.js";
+import { type FanOut, fanOutOf } from "./fan-out.js";
+
+/** What the root's checks say about the packages' part in one step. */
+export interface Findings {
+  scripts: Set<string>;
+  /** The packages that they choose. Empty for all; undefined while nothing has fanned out. */
+  packages: string[] | undefined;
+  /** Tools that the root runs on the whole workspace. */
+  covered: Set<string>;
+  /** A root check runs every package's script in a way of its own, and stays. */
+  opaque: boolean;
+  /** The root builds something of its own first. */
+  afterRoot: boolean;
+}
+
+export interface RootReader {
+  /** What is left of a root check once its fan-outs are taken out. */
+  take(check: CheckConfig, step: string): CheckConfig[];
+  found(step: string): Findings;
+}
+
+/** The pieces of a command line, with those of the scripts that it starts in their place. */
+function piecesOf(line: string, source: Source | undefined, open: string[] = []): Piece[] {
+  const ofScript = (name: string): Piece[] => {
+    const { before = [], lines = [], after = [] } = source?.recipe(name) ?? {};
+    const own = lines.flatMap((inner) => piecesOf(inner, source, [...open, name]));
+    return [...before.flatMap(ofScript), ...own, ...after.flatMap(ofScript)];
+  };
+  return splitChain(line).flatMap((piece) => {
+    const command = piece.command && peel(piece.command);
+    const called = command && !fanOutOf(command) ? source?.references(command) : undefined;
+    const isPlain =
+      called?.plain &&
+      called.args.length + (command?.env.length ?? 0) + (command?.wrappers.length ?? 0) === 0;
+    const opens =
+      isPlain && called.names.every((it) => !open.includes(it) && source?.recipe(it)?.splittable);
+    return opens ? called.names.flatMap(ofScript) : [piece];
+  });
+}
+
+/** The fan-outs in a piece, whatever settings and arguments they are given. */
+function looseFanOuts({ text }: Piece): FanOut[] {
+  return commandsIn(text).flatMap((simple) => {
+    const { program, args } = peel(simple);
+    const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+    return fanOutOf({ program, args: own, env: [], wrappers: [], hasOptions: false }) ?? [];
+  });
+}
+
+export function rootReader(
+  source: Source | undefined,
+  stepOf: (script: string, step: string) => string,
+): RootReader {
+  const steps = new Map<string, Findings>();
+  const found = (step: string): Findings => {
+    const blank = { packages: undefined, opaque: false, afterRoot: false };
+    const findings = steps.get(step) ?? { ...blank, scripts: new Set(), covered: new Set() };
+    steps.set(step, findings);
+    return findings;
+  };
+  let hasBuilt = false;
+  const note = ({ scripts, packages }: FanOut, step: string): void => {
+    for (const script of scripts) {
+      const findings = found(stepOf(script, step));
+      if (findings.scripts.size === 0) findings.afterRoot = hasBuilt;
+      findings.scripts.add(script);
+      const lists = [findings.packages ?? packages, packages];
+      // Two lists add up only if neither takes anything away.
+      const adds = lists.every((list) => list.length > 0 && !list.some((it) => it.startsWith("!")));
+      findings.packages = !findings.packages ? packages : adds ? [...new Set(lists.flat())] : [];
+    }
+  };
+
+  const take = (check: CheckConfig, step: string): CheckConfig[] => {
+    // A project in a subfolder has scripts of its own.
+    if (check.cwd) return [check];
+    const pieces = piecesOf(`${check.run ?? check.fix}`, source);
+    const fanOuts = pieces.map(({ command }) => command && fanOutOf(peel(command)));
+    const own = pieces.filter((_, at) => !fanOuts[at]);
+    const calls = own.map(
+      ({ command }): Call | undefined => command && describeCall(peel(command)),
+    );
+    for (const call of calls) {
+      if (!call?.tool || !searchesEverywhere(call)) continue;
+      for (const kind of call.kinds) found(kind).covered.add(call.tool);
+    }
+    const work = own.filter((_, at) => calls[at]?.role !== "noise");
+    // An unknown command beside a fan-out may start or stop what the packages' scripts need.
+    const splits =
+      own.length < pieces.length && calls.every((it) => it?.tool || it?.role === "noise");
+    if (!splits) {
+      for (const { scripts, packages } of pieces.flatMap(looseFanOuts)) {
+        for (const script of scripts) {
+          if (packages.length === 0 && script === stepOf(script, step)) found(script).opaque = true;
+        }
+      }
+      hasBuilt ||= step === "build";
+      return [check];
+    }
+    hasBuilt ||= step === "build" && !fanOuts[0];
+    for (const fanOut of fanOuts) if (fanOut) note(fanOut, step);
+    const command = work.map(({ text }) => source?.standalone(text) ?? text).join(" && ");
+    return command ? [{ ...check, [check.run ? "run" : "fix"]: command }] : [];
+  };
+  return { take, found };
+}
