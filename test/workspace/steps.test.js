@@ -1,0 +1,162 @@
+import { expect, test } from "vitest";
+import { commands, member, planFor, root, workspaceOf } from "./rig.js";
+
+const two = (...parts) => workspaceOf(member("packages/a"), member("packages/b"), ...parts);
+const EDIT = { "packages/a/index.js": "edited" };
+const scripted = (folder, scripts, fields) => member(`packages/${folder}`, { scripts, ...fields });
+
+test.for([
+  "npm test --workspaces --if-present",
+  "npm run test -ws",
+  "npm test -w a && npm test -w packages/b",
+  "pnpm -r --parallel test",
+  "pnpm --filter './packages/*' run test",
+  "yarn workspaces run test",
+  "yarn workspaces foreach -Apt -j 2 run test",
+  "npx lerna run test --stream",
+  "npm run everything",
+])("%s gives way to the packages' own checks", async (script) => {
+  const repo = two(root({ scripts: { test: script, everything: "echo go && pnpm -r test" } }));
+  expect(await commands(repo, EDIT)).toEqual(["a#test: npm test"]);
+});
+
+test.for(["FAST=1 pnpm -r test", "npm test -ws -- --bail", "./db up; pnpm -r test; ./db down"])(
+  "%s does more than fan out, and stays",
+  async (script) => {
+    expect(await commands(two(root({ scripts: { test: script } })), EDIT)).toEqual([
+      "test: npm test",
+    ]);
+  },
+);
+
+test("the root's own tools stay beside a fan-out, whose scripts keep their names", async () => {
+  const scripts = {
+    lint: "eslint scripts && pnpm -r lint",
+    test: "pnpm -r build && pnpm -r test:unit",
+  };
+  const a = scripted("a", {
+    lint: "eslint .",
+    build: "tsup",
+    test: "./slow",
+    "test:unit": "mocha",
+  });
+  const repo = two(root({ scripts }), a);
+  expect(await commands(repo, { "shared.js": "" })).toEqual([
+    "a#build: npm run build",
+    "lint: eslint scripts",
+    "a#lint: npm run lint",
+    "a#test:unit: npm run test:unit",
+    "b#test: npm test",
+  ]);
+});
+
+test("a root runner covers the packages that it reaches, and no others", async () => {
+  const repo = workspaceOf(
+    root({ workspaces: ["packages/*", "apps/*"], scripts: { test: "vitest run" } }),
+    { "vitest.config.js": "export default { test: { projects: ['packages/*'] } };" },
+    scripted("same", { test: "vitest run" }),
+    scripted("other", { test: "node --test" }),
+    scripted("special", { test: "vitest run --config e2e.js" }),
+    member("apps/web", { scripts: { test: "vitest run" } }),
+  );
+  const { checks } = await planFor(repo);
+  expect(checks.map(({ name, status }) => `${name} ${status}`)).toEqual([
+    "test pending",
+    "web#test pending",
+    "other#test pending",
+    "same#test skipped",
+    "special#test pending",
+  ]);
+});
+
+test("a package that the root's filter leaves out is named as uncovered", async () => {
+  const repo = two(root({ scripts: { test: "pnpm -r --filter '!a' test" } }));
+  expect((await planFor(repo, EDIT)).checks).toMatchObject([
+    { name: "a#test", status: "uncovered" },
+    { name: "b#test", status: "skipped" },
+  ]);
+  expect(await commands(repo, EDIT, { only: ["a#test"] })).toEqual(["a#test: npm test"]);
+});
+
+test("watchers and placeholders are no checks, and a step without any is missing", async () => {
+  const repo = two(
+    root({ scripts: { lint: "npm run lint -ws --if-present" } }),
+    scripted("b", { test: "jest --watch", format: "prettier --write ." }),
+  );
+  const { checks, missing } = await planFor(repo);
+  expect(checks).toMatchObject([
+    { name: "b#format", command: "prettier --check .", fix: "npm run format" },
+    { name: "a#test" },
+  ]);
+  expect(missing).toEqual(["lint", "typecheck"]);
+});
+
+test("a workspace step that has a command too, or finds no script, is refused", async () => {
+  const config = (step) => ({
+    "verify.config.json": { steps: [{ name: "e2e", workspace: {}, ...step }] },
+  });
+  expect((await planFor(two(), config({ run: "true" }))).reason).toMatch(/takes no "run"/);
+  expect((await planFor(two(), config({ workspace: { script: [] } }))).reason).toMatch(/"scripts"/);
+  expect((await planFor(two(), config())).reason).toMatch(/no package has a script/);
+});
+
+const turbo = (tasks, more) => ({ "turbo.json": { tasks, ...more } });
+const CHAINED = { test: { dependsOn: ["^test"] } };
+const dependant = member("packages/b", { dependencies: { a: "*" } });
+
+test.for([
+  ["keys that cover it", turbo(CHAINED), EDIT, "turbo run test --filter=a --filter=b"],
+  [
+    "no ^",
+    turbo({ test: {} }),
+    EDIT,
+    "turbo run test --filter=a && turbo run test --filter=b --force",
+  ],
+  [
+    "narrow inputs",
+    turbo({ test: { ...CHAINED.test, inputs: ["src/**"] } }),
+    EDIT,
+    "turbo run test --filter=a --filter=b --force",
+  ],
+  ["a shared file", turbo(CHAINED), { "x.js": "" }, "turbo run test --force"],
+  [
+    "a global dependency",
+    turbo(CHAINED, { globalDependencies: ["*.js"] }),
+    { "x.js": "" },
+    "turbo run test",
+  ],
+  [
+    "a root task",
+    turbo({ ...CHAINED, "//#test": {} }),
+    EDIT,
+    "turbo run test --filter=a --filter=b --filter=//",
+  ],
+])("turbo's command with %s", async ([, files, edits, command]) => {
+  expect(await commands(two(dependant, files), edits)).toEqual([`turbo#test: ${command}`]);
+});
+
+test("without a base the engine's cache is used only if the config trusts it", async () => {
+  const repo = two(turbo(CHAINED));
+  expect(await commands(repo, {}, { base: undefined })).toEqual([
+    "turbo#test: turbo run test --force",
+  ]);
+  const steps = [{ name: "test", workspace: { trustCache: true } }];
+  const trusting = await commands(repo, { "verify.config.json": { steps } }, { base: undefined });
+  expect(trusting).toEqual(["turbo#test: turbo run test"]);
+});
+
+test("a script that turbo has no task for runs by itself", async () => {
+  const repo = two(
+    turbo(CHAINED),
+    scripted("a", { test: "node t.js", "check-types": "tsc --noEmit" }),
+  );
+  expect(await commands(repo, EDIT)).toEqual([
+    "a#typecheck: npm run check-types",
+    "turbo#test: turbo run test --filter=a",
+  ]);
+});
+
+test("a file name that Nx would cut apart leaves out no project", async () => {
+  const due = await commands(two({ "nx.json": {} }), { "packages/a/x, y.js": "" });
+  expect(due).toEqual(["nx#test: nx run-many --targets=test --output-style=static"]);
+});
