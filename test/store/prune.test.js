@@ -27,12 +27,12 @@ test("old logs go until the rest fits, and the present run stays whole", () => {
 });
 
 test("the numbers of runs and receipts are bounded", () => {
-  const paths = Array.from({ length: 600 }, (_, at) => [
+  const paths = Array.from({ length: 2100 }, (_, at) => [
     `runs/${name(at)}/a.log`,
     `receipts/${name(at)}`,
   ]);
   const store = storeWith(Object.fromEntries(paths.flat().map((path) => [path, 0])));
-  prune(store, name(599));
+  prune(store, name(2099));
   expect([store.list("runs").length, store.list("receipts")[0]]).toEqual([41, name(99)]);
 });
 
