@@ -82,6 +82,7 @@ const workspace = v.strictObject({
     v.pipe(list, v.minLength(1, "needs at least one script")),
     "The scripts or tasks to run. Default: those detected for the step's name.",
   ),
+  args: described(list, "Arguments for each of the `scripts`."),
   packages: described(globs, "Names or folders of the packages. The others count as uncovered."),
   covered: described(list, "Tools that a root check runs on every package, such as `eslint`."),
   jobs: described(v.pipe(count, v.minValue(1)), "How many packages are checked at once."),

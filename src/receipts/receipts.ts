@@ -3,7 +3,7 @@ import type { Content, Difference } from "../git/content.js";
 import { GitError } from "../git/git.js";
 import type { Survey } from "../plan/survey.js";
 import { type Conditions, conditionsOf, definitionOf, type Situation } from "./conditions.js";
-import { type Receipt, Shelf } from "./shelf.js";
+import { type Receipt, Shelf, type Slip } from "./shelf.js";
 
 /** Comparing with another tree costs a git call, and an old tree rarely differs in docs alone. */
 const MOST_TREES_COMPARED = 8;
@@ -16,6 +16,7 @@ export class Receipts {
   readonly #narrowed = new Set<Check>();
   /** What planning has looked up. Nothing runs meanwhile, so hundreds of checks can share it. */
   readonly #seen = new Map<string, unknown>();
+  #listed: Slip[] | undefined;
 
   constructor(survey: Survey, base: string | null, signal: AbortSignal) {
     this.#survey = survey;
@@ -55,7 +56,8 @@ export class Receipts {
   /** Whether the check has passed on the surveyed content, under the present conditions. */
   async cover(check: Check): Promise<boolean> {
     const { project, content } = this.#survey;
-    const slips = this.#shelf.slips(definitionOf(project, check), content.tree);
+    this.#listed ??= this.#shelf.list();
+    const slips = this.#shelf.slips(definitionOf(project, check), content.tree, this.#listed);
     if (slips.length === 0) return false;
     const conditions = await conditionsOf(check, this.#situation, this.#seen);
     if (!conditions) return false;

@@ -38,16 +38,20 @@ export class Shelf {
     this.#stores = [this.#own, ...others];
   }
 
-  /** Newest first, but those for `tree` before all others. */
-  slips(definition: string, tree: string): Slip[] {
+  /** Every receipt that nothing has voided. */
+  list(): Slip[] {
     const all = this.#stores.flatMap((store) =>
       store.list(RECEIPTS).map((name) => ({ store, name })),
     );
     const names = new Set(all.map(({ name }) => name));
+    return all.filter(({ name }) => !name.includes(".") && !names.has(`${name}.void`));
+  }
+
+  /** Newest first, but those for `tree` before all others. */
+  slips(definition: string, tree: string, all = this.list()): Slip[] {
     const rank = ({ name }: Slip): string => `${name.includes(treePart(tree)) ? 1 : 0}${name}`;
     return all
-      .filter(({ name }) => name.includes(`-${definition}-`) && !name.includes("."))
-      .filter(({ name }) => !names.has(`${name}.void`))
+      .filter(({ name }) => name.includes(`-${definition}-`))
       .sort((a, b) => (rank(a) < rank(b) ? 1 : -1));
   }
 

@@ -27,7 +27,9 @@ type MemberCheck = CheckConfig & { share: Share };
 async function checksOf(scripts: Scripts, { name, workspace }: Template): Promise<CheckConfig[]> {
   const isUsual = KINDS.some((kind) => kind === name);
   const wanted = workspace.scripts ?? (isUsual ? [] : [name]);
-  const named = (await Promise.all(wanted.map(scripts.named))).filter((it) => it !== undefined);
+  const named = (await Promise.all(wanted.map((it) => scripts.named(it, workspace.args)))).filter(
+    (it) => it !== undefined,
+  );
   return named.length > 0 ? named : scripts.detected(name);
 }
 

@@ -5,6 +5,9 @@ export interface FanOut {
   scripts: string[];
   /** Globs of the packages' names or `./` folders; `!` excludes. Empty for all packages. */
   packages: string[];
+  /** Added to the end of each script. */
+  args: string[];
+  env: Record<string, string>;
 }
 
 const SELECTS = /^(-F|-w|--(filter|workspace|scope|include|projects?))$/;
@@ -16,13 +19,13 @@ const TUNES =
 const SWITCHES =
   /^(-[rAptvisR]+|-ws|--(recursive|workspaces|all|if-present|silent|parallel|sequential|stream|no-bail|(nx-?)?[bB]ail|aggregate-output|topological(-dev)?|interlaced|verbose|continue|affected|since|no-daemon|color))$/;
 
-interface Reading extends FanOut {
+interface Reading extends Pick<FanOut, "scripts" | "packages"> {
   operands: string[];
   switches: string[];
 }
 
 /** Undefined if there is an option that could change what the scripts do. */
-function read({ program, args }: Peeled): Reading | undefined {
+function read(program: string, args: string[]): Reading | undefined {
   const reading: Reading = { scripts: [], packages: [], operands: [], switches: [] };
   const rest = [...args];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
@@ -81,13 +84,21 @@ export function fanOutOf(command: Peeled): FanOut | undefined {
   if (/^(yarn|pnpm|bun)$/.test(program) && /^(turbo|nx|lerna)$/.test(first)) {
     return fanOutOf({ ...command, program: first, args: rest });
   }
+  const dashes = args.includes("--") ? args.indexOf("--") : args.length;
+  const passed = args.slice(dashes + 1);
   const isAltered =
-    env.length > 0 || hasOptions || wrappers.some((it) => !/^(npx|bunx|\w+ exec)$/.test(it));
-  const reading = isAltered ? undefined : read(command);
+    hasOptions ||
+    wrappers.some((it) => !/^(npx|bunx|\w+ exec|(cross-)?env)$/.test(it)) ||
+    // The root's shell would expand these, and the other managers hand the dashes on.
+    [...env, ...passed].some((it) => /[$`*?~{]/.test(it)) ||
+    (passed.length > 0 && !/^(npm|turbo|nx|lerna)$/.test(program));
+  const reading = isAltered ? undefined : read(program, args.slice(0, dashes));
   if (!reading) return undefined;
   const scripts = scriptsOf(program, reading);
   // Selectors by dependency or by git are the tool's own to read.
   const packages = reading.packages.map((it) => it.replace(/^(!?)\{(\.\/.*)\}$/, "$1$2"));
   const isPlain = !packages.some((it) => /\.\.\.|^!?[[{]|tag:|^!?\/\/$/.test(it));
-  return scripts.length > 0 && isPlain ? { scripts, packages } : undefined;
+  if (scripts.length === 0 || !isPlain) return undefined;
+  const variables = Object.fromEntries(env.map((it) => it.split(/=(.*)/s, 2)));
+  return { scripts, packages, args: passed, env: variables };
 }

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { describeCall } from "../config/detect/calls.js";
-import type { Call, Source } from "../config/detect/model.js";
+import { type Call, isStatic, type Kind, type Source } from "../config/detect/model.js";
 import type { CheckConfig } from "../config/schema.js";
 import { commandsIn, type Piece, splitChain } from "../shell/parse.js";
-import { peel } from "../shell/peel.js";
+import { peel, programName } from "../shell/peel.js";
 import { searchesEverywhere } from "./covered.js";
 import { type FanOut, fanOutOf } from "./fan-out.js";
 
@@ -11,6 +12,7 @@ export interface Findings {
   scripts: Set<string>;
   /** The packages that they choose. Empty for all; undefined while nothing has fanned out. */
   packages: string[] | undefined;
+  settings: Pick<FanOut, "args" | "env"> | undefined;
   /** Tools that the root runs on the whole workspace. */
   covered: Set<string>;
   /** A root check runs every package's script in a way of its own, and stays. */
@@ -53,28 +55,54 @@ function looseFanOuts({ text }: Piece): FanOut[] {
   });
 }
 
+/** An engine that the gate cannot steer might replay a result that a shared file has outdated. */
+function uncached(check: CheckConfig, pieces: readonly Piece[]): CheckConfig {
+  const words = pieces.flatMap(({ text }) => commandsIn(text)).flatMap((it) => it.words);
+  const calls = (program: string): boolean =>
+    words.some(({ value }) => programName(value) === program);
+  const env = {
+    ...(calls("turbo") && { TURBO_FORCE: "true" }),
+    ...((calls("nx") || calls("lerna")) && { NX_SKIP_NX_CACHE: "true", NX_DAEMON: "false" }),
+  };
+  return Object.keys(env).length > 0 ? { ...check, env: { ...env, ...check.env } } : check;
+}
+
 export function rootReader(
   source: Source | undefined,
   stepOf: (script: string, step: string) => string,
 ): RootReader {
   const steps = new Map<string, Findings>();
   const found = (step: string): Findings => {
-    const blank = { packages: undefined, opaque: false, afterRoot: false };
+    const blank = { packages: undefined, settings: undefined, opaque: false, afterRoot: false };
     const findings = steps.get(step) ?? { ...blank, scripts: new Set(), covered: new Set() };
     steps.set(step, findings);
     return findings;
   };
   let hasBuilt = false;
-  const note = ({ scripts, packages }: FanOut, step: string): void => {
+  const note = ({ scripts, packages, args, env }: FanOut, step: string): void => {
     for (const script of scripts) {
       const findings = found(stepOf(script, step));
       if (findings.scripts.size === 0) findings.afterRoot = hasBuilt;
       findings.scripts.add(script);
+      findings.settings = { args, env };
       const lists = [findings.packages ?? packages, packages];
       // Two lists add up only if neither takes anything away.
       const adds = lists.every((list) => list.length > 0 && !list.some((it) => it.startsWith("!")));
       findings.packages = !findings.packages ? packages : adds ? [...new Set(lists.flat())] : [];
     }
+  };
+
+  /** A step has one set of arguments and variables for its packages. */
+  const agree = (fanOuts: FanOut[], step: string): boolean => {
+    const taken = new Map<string, Findings["settings"]>();
+    return fanOuts.every(({ scripts, args, env }) =>
+      scripts.every((script) => {
+        const home = stepOf(script, step);
+        const settings = taken.get(home) ?? found(home).settings ?? { args, env };
+        taken.set(home, settings);
+        return isDeepStrictEqual(settings, { args, env });
+      }),
+    );
   };
 
   const take = (check: CheckConfig, step: string): CheckConfig[] => {
@@ -91,9 +119,11 @@ export function rootReader(
       for (const kind of call.kinds) found(kind).covered.add(call.tool);
     }
     const work = own.filter((_, at) => calls[at]?.role !== "noise");
-    // An unknown command beside a fan-out may start or stop what the packages' scripts need.
-    const splits =
-      own.length < pieces.length && calls.every((it) => it?.tool || it?.role === "noise");
+    const spread = fanOuts.filter((it) => it !== undefined);
+    // An unknown command beside a fan-out may start or stop what the packages' tests need.
+    const isApart = (call?: Call): boolean =>
+      call !== undefined && (Boolean(call.tool) || call.role === "noise" || isStatic(step as Kind));
+    const splits = spread.length > 0 && calls.every(isApart) && agree(spread, step);
     if (!splits) {
       for (const { scripts, packages } of pieces.flatMap(looseFanOuts)) {
         for (const script of scripts) {
@@ -101,12 +131,12 @@ export function rootReader(
         }
       }
       hasBuilt ||= step === "build";
-      return [check];
+      return [uncached(check, pieces)];
     }
     hasBuilt ||= step === "build" && !fanOuts[0];
-    for (const fanOut of fanOuts) if (fanOut) note(fanOut, step);
+    for (const fanOut of spread) note(fanOut, step);
     const command = work.map(({ text }) => source?.standalone(text) ?? text).join(" && ");
-    return command ? [{ ...check, [check.run ? "run" : "fix"]: command }] : [];
+    return command ? [uncached({ ...check, [check.run ? "run" : "fix"]: command }, work)] : [];
   };
   return { take, found };
 }

@@ -4,12 +4,13 @@ import { ownChecks } from "../config/detect/scripts.js";
 import { toSteps } from "../config/detect/steps.js";
 import { isWritten, TaskReader } from "../config/detect/tasks.js";
 import type { CheckConfig, StepConfig } from "../config/schema.js";
+import { quote } from "../shell/quote.js";
 import type { Member, Workspace } from "./members.js";
 
 /** One package's scripts as checks, named as they would be in a repository of its own. */
 export interface Scripts {
   /** The script as a check. Undefined if there is none, or it never ends or calls the gate. */
-  named(name: string): Promise<CheckConfig | undefined>;
+  named(name: string, args?: string[]): Promise<CheckConfig | undefined>;
   /** What detection finds for a step. */
   detected(step: string): Promise<CheckConfig[]>;
 }
@@ -28,17 +29,19 @@ function isBuilt({ manifest, folder }: Member, listed: ReadonlySet<string>): boo
 
 export async function scriptsOf(member: Member, listed: ReadonlySet<string>): Promise<Scripts> {
   const source = await packageScripts(member.files);
-  const named = async (name: string): Promise<CheckConfig | undefined> => {
-    const task = source && (await new TaskReader([source]).script(source, name));
+  const named = async (name: string, args: string[] = []): Promise<CheckConfig | undefined> => {
+    const task = source && (await new TaskReader([source]).script(source, name, args));
     if (!task || task.unfit || !isWritten(source, name)) return undefined;
     const docs = task.calls.some((call) => call.docs);
     const inputs = task.kind === "test" ? source.testInputs : undefined;
     const rewrites = task.writes && (task.kind === "format" || task.kind === "lint");
-    const run = rewrites ? task.checkMode : task.command;
+    const dashes = args.length > 0 && task.command.startsWith("npm ") ? ["--"] : [];
+    const command = [task.command, ...dashes, ...args.map(quote)].join(" ");
+    const run = rewrites ? task.checkMode : command;
     return {
       name,
       ...(run && { run }),
-      ...(rewrites && { fix: task.command }),
+      ...(rewrites && { fix: command }),
       ...(docs && { docs }),
       ...(inputs && { inputs }),
     };

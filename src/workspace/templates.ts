@@ -11,17 +11,24 @@ import { type Findings, rootReader } from "./root.js";
 /** Typed linters and typecheckers read the output of the packages that they import. */
 const ORDER = ["format", "build", "lint", "typecheck", "test"];
 
-function templateOf(step: string, { scripts, packages, covered }: Findings): StepConfig {
+function templateOf(step: string, { scripts, packages, covered, settings }: Findings): StepConfig {
+  const { args = [], env = {} } = settings ?? {};
   // Detection finds these by itself, and also knows which of them rewrite files.
   const isUsual = (name: string): boolean =>
-    step === "format" || (step !== "build" && name === step);
+    step === "format" || (step !== "build" && name === step && args.length === 0);
   const named = [...scripts].every(isUsual) ? [] : [...scripts];
   const workspace: WorkspaceConfig = {
     ...(named.length > 0 && { scripts: named }),
+    ...(named.length > 0 && args.length > 0 && { args }),
     ...(packages && packages.length > 0 && { packages }),
     ...(covered.size > 0 && { covered: [...covered] }),
   };
-  return { name: step, workspace, ...(step === "build" && { prepare: true }) };
+  return {
+    name: step,
+    workspace,
+    ...(Object.keys(env).length > 0 && { env }),
+    ...(step === "build" && { prepare: true }),
+  };
 }
 
 /** The root's own checks, with a template for the packages in each step, in place of any fan-out. */

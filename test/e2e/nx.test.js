@@ -39,7 +39,7 @@ test("inputs without ^ do not hide a broken dependant", async () => {
   expect(await outcome(repo)).toEqual([1, "app", "leaf"]);
 });
 
-test("projects with only project.json follow implicit dependencies and imports", async () => {
+test("bare projects follow implicit dependencies and imports, and the root's target runs", async () => {
   const project = (name, fields) => ({
     [`libs/${name}/project.json`]: {
       name,
@@ -50,7 +50,10 @@ test("projects with only project.json follow implicit dependencies and imports",
   });
   const { ".gitignore": ignored, "verify.config.json": config } = threePackages();
   const repo = await nxRepo({
-    ...rootManifest({ workspaces: undefined }),
+    ...rootManifest({
+      workspaces: undefined,
+      nx: { targets: { test: { command: 'echo root >> "$RAN"' } } },
+    }),
     ".gitignore": ignored,
     "verify.config.json": config,
     ...project("core"),
@@ -60,7 +63,7 @@ test("projects with only project.json follow implicit dependencies and imports",
     "libs/importer/index.js": 'require("../core/index.js");\n',
   });
   repo.write({ "libs/core/index.js": edited(1) });
-  expect(await outcome(repo)).toEqual([0, "core", "implied", "importer"]);
+  expect(await outcome(repo)).toEqual([0, "core", "implied", "importer", "root"]);
 });
 
 test("a target that only a plugin might infer fails if Nx runs nothing", async () => {

@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
+import { loadProject } from "../../src/config/project.js";
+import { findRepository } from "../../src/git/repository.js";
+import { compileRulebook } from "../../src/policy/compile.js";
 import { commands, member, planFor, root, workspaceOf } from "./rig.js";
 
+const checksOf = async ({ dir }) => (await loadProject(await findRepository(dir), {})).checks;
 const two = (...parts) => workspaceOf(member("packages/a"), member("packages/b"), ...parts);
 const EDIT = { "packages/a/index.js": "edited" };
 const scripted = (folder, scripts, fields) => member(`packages/${folder}`, { scripts, ...fields });
@@ -20,7 +24,7 @@ test.for([
   expect(await commands(repo, EDIT)).toEqual(["a#test: npm test"]);
 });
 
-test.for(["FAST=1 pnpm -r test", "npm test -ws -- --bail", "./db up; pnpm -r test; ./db down"])(
+test.for(["dotenv -- pnpm -r test", "npm test -ws -- $FLAGS", "./db up; pnpm -r test; ./db down"])(
   "%s does more than fan out, and stays",
   async (script) => {
     expect(await commands(two(root({ scripts: { test: script } })), EDIT)).toEqual([
@@ -159,4 +163,30 @@ test("a script that turbo has no task for runs by itself", async () => {
 test("a file name that Nx would cut apart leaves out no project", async () => {
   const due = await commands(two({ "nx.json": {} }), { "packages/a/x, y.js": "" });
   expect(due).toEqual(["nx#test: nx run-many --targets=test --output-style=static"]);
+});
+
+test("arguments and variables of a fan-out reach the packages", async () => {
+  const scripts = { test: "cross-env MODE='a b' npm test -ws -- --bail 'x y'" };
+  const repo = two(root({ scripts }));
+  expect(await commands(repo, EDIT)).toEqual(["a#test: npm test -- --bail 'x y'"]);
+  expect((await checksOf(repo))[0].env).toEqual({ MODE: "a b" });
+  repo.commit(turbo(CHAINED));
+  expect(await commands(repo, EDIT)).toEqual([
+    "turbo#test: turbo run test --filter=a -- --bail 'x y'",
+  ]);
+});
+
+test("an engine that the gate cannot steer runs without its cache", async () => {
+  const repo = two(turbo(CHAINED), root({ scripts: { test: "dotenv -- turbo test" } }));
+  expect(await checksOf(repo)).toMatchObject([
+    { command: "npm test", env: { TURBO_FORCE: "true" } },
+  ]);
+});
+
+test("policy guards a package's script of which a check runs only a piece", async () => {
+  const repo = two(scripted("a", { test: "eslint . && jest" }));
+  const { manifests } = await compileRulebook(
+    await loadProject(await findRepository(repo.dir), {}),
+  );
+  expect(manifests["packages/a/package.json"].names).toContain("test");
 });

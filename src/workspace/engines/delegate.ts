@@ -42,14 +42,24 @@ export async function delegateOf(workspace: Workspace): Promise<Delegate> {
   const assignments = new Map<StepConfig, Assignment>();
 
   const take: Delegate["take"] = (template, { graph, owners }, chosen) => {
-    const { engine: wanted = true, trustCache = false } = template.workspace ?? {};
+    const { engine: wanted = true, trustCache = false, args = [] } = template.workspace ?? {};
     if (!engine || !wanted || chosen.length === 0) return undefined;
     const tasks = tasksFor(template, engine);
     const served = new Set(chosen.filter((it) => tasks.some((task) => engine.serves(it, task))));
     const program = source?.standalone(engine.name) ?? engine.name;
     if (served.size === 0 && !tasks.some(engine.standsAlone)) return undefined;
     const left = graph.order.filter((member) => !chosen.includes(member));
-    const assignment = { engine, program, tasks, left, graph, owners, trustCache, whole: false };
+    const assignment = {
+      engine,
+      program,
+      tasks,
+      args,
+      left,
+      graph,
+      owners,
+      trustCache,
+      whole: false,
+    };
     assignments.set(template, assignment);
     const isGuess = tasks.some((task) => !engine.tasks.includes(task));
     const inputs = template.name === "test" ? source?.testInputs : undefined;

@@ -66,7 +66,12 @@ export async function findNx(workspace: Workspace): Promise<Engine | undefined> 
   if (!config || (installed.includes("lerna") && !installed.includes("nx"))) return undefined;
   const plugins = Array.isArray(config.plugins) ? config.plugins : [];
   const inferred = inferredTargets(plugins);
-  const top = { manifest: {}, project: (await readObject(all, folder, "project.json")) ?? {} };
+  const project = await readObject(all, folder, "project.json");
+  // The root is a project only if it says so.
+  const top = targetsOf({
+    manifest: project || manifest.nx ? manifest : {},
+    project: { ...recordOf(manifest.nx), ...project },
+  });
   const {
     analyzeSourceFiles = installed.some((name) => /^@(nx|nrwl)\/(js|workspace)$/.test(name)),
   } = recordOf(recordOf(config.pluginsConfig)["@nx/js"]);
@@ -74,7 +79,7 @@ export async function findNx(workspace: Workspace): Promise<Engine | undefined> 
   return {
     name: "nx",
     env: { NX_DAEMON: "false", NX_TUI: "false" },
-    tasks: [...new Set([...[top, ...members].flatMap(targetsOf), ...inferred])],
+    tasks: [...new Set([...top, ...members.flatMap(targetsOf), ...inferred])],
     proof: plugins.length > 0 ? "Successfully ran target" : undefined,
     serves: (member, task) => targetsOf(member).includes(task) || inferred.includes(task),
     standsAlone: () => true,
@@ -97,8 +102,8 @@ export async function findNx(workspace: Workspace): Promise<Engine | undefined> 
       const paths = affected?.paths.map((path) => below(folder, path));
       const files = paths?.some((path) => /[,"\s]/.test(path)) ? undefined : paths?.join(",");
       const isOdd = (member: Member): boolean => /[,"\s*?[\]{}()!]/.test(member.folder);
-      const option = (name: string, list: readonly Member[]): string[] => {
-        const homes = list.map((member) => `directory:${below(folder, member.folder)}`);
+      const option = (name: string, list: readonly { folder: string }[]): string[] => {
+        const homes = list.map((it) => `directory:${below(folder, it.folder) || "."}`);
         return homes.length > 0 ? [`--${name}=${homes.join(",")}`] : [];
       };
       const call = (command: string, chosen: string[], force = fresh): string[] => [
@@ -107,11 +112,16 @@ export async function findNx(workspace: Workspace): Promise<Engine | undefined> 
       ];
       if (forced === "all" || forced.some(isOdd))
         return [call("run-many", option("exclude", left), true)];
-      const others = option("exclude", [...forced, ...left]);
+      // The root's own targets may read any project, while Nx takes them to read none.
+      const blind = [
+        ...forced,
+        ...(affected && tasks.some((it) => top.includes(it)) ? [{ folder }] : []),
+      ];
+      const others = option("exclude", [...blind, ...left]);
       return [
         // With `--base`, Nx would ask git, which takes a lock and sees HEAD rather than this content.
         files ? call("affected", [`--files=${files}`, ...others]) : call("run-many", others),
-        ...(forced.length > 0 ? [call("run-many", option("projects", forced), true)] : []),
+        ...(blind.length > 0 ? [call("run-many", option("projects", blind), true)] : []),
       ];
     },
   };

@@ -14,6 +14,8 @@ export interface Assignment {
   /** The command that starts the engine. */
   program: string;
   tasks: readonly string[];
+  /** For the tasks themselves. */
+  args: readonly string[];
   /** Members that the config leaves out. */
   left: readonly Member[];
   graph: Graph;
@@ -24,8 +26,11 @@ export interface Assignment {
   whole: boolean;
 }
 
-export function commandOf({ engine, program }: Assignment, order: Order): string {
-  const calls = engine.calls(order).map((args) => [program, ...args.map(quote)].join(" "));
+export function commandOf({ engine, program, args }: Assignment, order: Order): string {
+  const passed = args.length > 0 ? ["--", ...args] : [];
+  const calls = engine
+    .calls(order)
+    .map((own) => [program, ...[...own, ...passed].map(quote)].join(" "));
   return calls.join(" && ");
 }
 

@@ -109,12 +109,15 @@ export async function findTurbo(workspace: Workspace): Promise<Engine | undefine
         ...["run", ...wanted, ...chosen],
         ...(force ? ["--force"] : []),
       ];
-      if (forced === "all") return [call(filters(left, "!"), true)];
-      if (!affected && forced.length === 0) return [call(filters(left, "!"))];
+      const root = wanted.some(isAtRoot) ? ["--filter=//"] : [];
+      const chosen = members.filter((member) => !left.includes(member));
+      const all = chosen.length < left.length ? [...filters(chosen), ...root] : filters(left, "!");
+      if (forced === "all") return [call(all, true)];
+      if (!affected && forced.length === 0) return [call(all)];
       const rest = (affected?.members ?? members).filter(
         (it) => ![...forced, ...left].includes(it),
       );
-      const trusted = [...filters(rest), ...(wanted.some(isAtRoot) ? ["--filter=//"] : [])];
+      const trusted = [...filters(rest), ...root];
       return [
         ...(trusted.length > 0 ? [call(trusted)] : []),
         ...(forced.length > 0 ? [call(filters(forced), true)] : []),
