@@ -10,27 +10,28 @@ type Shell = Pick<ChildProcess, "stdin" | "stderr" | "on" | "exitCode" | "signal
 const KEEPER_PATIENCE_MS = 10_000;
 
 // Windows' own tree of processes breaks wherever Git's shell starts a script, and at every exit. So
-// each command has a keeper, which ends the shell's process group, and the Windows tree of each
-// member, when its input closes: at the gate's wish or its death. It answers on the error stream.
+// each command has a keeper. When its input closes, at the gate's wish or its death, it ends the
+// Windows tree of each member of the shell's process group, answers on the error stream, and ends
+// the group with itself in it. That last step comes even if the search for the trees stalls.
 const KEEPER = `
 ( (
   trap '' HUP INT TERM PIPE
+  shopt -s lastpipe
   cd /
   read -r _ <&3
-  for round in 1 2 3 4 5; do
-    members= trees=
+  keeper=$BASHPID trees=
+  {
     for entry in /proc/[0-9]*; do
-      read -r stat <"$entry/stat" || continue
-      set -- \${stat##*) }
-      [ "$3" = $$ ] && [ "$1" != Z ] && [ "$entry" != "/proc/$BASHPID" ] || continue
-      members="$members \${entry##*/}"
-      read -r tree <"$entry/winpid" && trees="$trees /PID $tree"
+      case $entry in "/proc/$keeper" | "/proc/$BASHPID") continue ;; esac
+      read -r group <"$entry/pgid" && [ "$group" = $$ ] &&
+        read -r tree <"$entry/winpid" && trees="$trees /PID $tree"
     done
-    [ -n "$members" ] || break
-    [ -z "$trees" ] || MSYS2_ARG_CONV_EXCL='*' "$SYSTEMROOT/System32/taskkill.exe" /F /T $trees
-    kill -s KILL $members
-  done
-  echo >&4
+    [ -z "$trees" ] || MSYS2_ARG_CONV_EXCL='*' "$SYSTEMROOT/System32/taskkill.exe" /F /T $trees >&2
+  } | {
+    read -r -t 5 _
+    echo >&4
+    kill -s KILL -- -$$
+  }
 ) & ) 3<&0 4>&2 >/dev/null 2>&1
 exec </dev/null 2>&1
 `;

@@ -1,4 +1,4 @@
-// The shell of Git for Windows is bash with a /proc, so its scripts run on Linux too.
+// The shell of Git for Windows is bash, so its scripts run on Linux too, but for `taskkill`.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
