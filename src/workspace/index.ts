@@ -27,7 +27,7 @@ export async function expandWorkspace(
 export async function detectWorkspace(files: Files): Promise<Expansion | undefined> {
   const workspace = await findWorkspace(files);
   if (workspace.members.length === 0) return undefined;
-  const { steps, missing } = await detectTemplates(workspace, files);
+  const { steps, missing } = await detectTemplates(workspace);
   const expanded = await expandTemplates(workspace, steps);
   const filled = expanded.filter((step) => !steps.includes(step)).map(({ name }) => name);
   return { steps, expanded, missing: missing.filter((kind) => !filled.includes(kind)) };

@@ -1,9 +1,9 @@
+import { within } from "../config/detect/folders.js";
 import { type Detection, detect } from "../config/detect/index.js";
 import { KINDS } from "../config/detect/model.js";
 import { kindOfName } from "../config/detect/names.js";
 import { packageScripts } from "../config/detect/node/index.js";
 import type { CheckConfig, StepConfig, WorkspaceConfig } from "../config/schema.js";
-import type { Files } from "../git/files.js";
 import { below } from "./files.js";
 import type { Workspace } from "./members.js";
 import { type Findings, rootReader } from "./root.js";
@@ -32,7 +32,8 @@ function templateOf(step: string, { scripts, packages, covered, settings }: Find
 }
 
 /** The root's own checks, with a template for the packages in each step, in place of any fan-out. */
-export async function detectTemplates(workspace: Workspace, files: Files): Promise<Detection> {
+export async function detectTemplates(workspace: Workspace): Promise<Detection> {
+  const files = within(workspace.all, workspace.folder);
   const manifests = new Set(
     workspace.members.map((it) => `${below(files.folder, it.folder)}/package.json`),
   );

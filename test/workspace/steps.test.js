@@ -190,3 +190,12 @@ test("policy guards a package's script of which a check runs only a piece", asyn
   );
   expect(manifests["packages/a/package.json"].names).toContain("test");
 });
+
+test("a project in another language keeps its checks beside the packages'", async () => {
+  const repo = two({
+    "tools/gen/go.mod": "module example.com/gen\n",
+    "tools/gen/main.go": "package main\n",
+  });
+  const tests = (await checksOf(repo)).filter(({ step }) => step === "test");
+  expect(tests.map(({ cwd }) => cwd)).toEqual(["tools/gen", "packages/a", "packages/b"]);
+});

@@ -1,5 +1,5 @@
-import { posix } from "node:path";
 import type { ExpandedCheck, ExpandedStep } from "../../config/checks.js";
+import { within } from "../../config/detect/folders.js";
 import { USUAL_NAMES } from "../../config/detect/names.js";
 import { packageScripts } from "../../config/detect/node/index.js";
 import type { StepConfig } from "../../config/schema.js";
@@ -37,8 +37,7 @@ function checksIn(steps: ExpandedStep[]): ExpandedCheck[] {
 export async function delegateOf(workspace: Workspace): Promise<Delegate> {
   const { all, folder } = workspace;
   const engine = (await findTurbo(workspace)) ?? (await findNx(workspace));
-  const top = { ...all, folder, read: (path: string) => all.read(posix.join(folder, path)) };
-  const source = engine && (await packageScripts(top));
+  const source = engine && (await packageScripts(within(all, folder)));
   const assignments = new Map<StepConfig, Assignment>();
 
   const take: Delegate["take"] = (template, { graph, owners }, chosen) => {
