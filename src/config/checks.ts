@@ -22,6 +22,8 @@ export interface Movement {
   sinceBase: readonly Difference[] | undefined;
   /** The engine's cache may still hold the results from then. */
   sinceLastPass: readonly Difference[];
+  /** That cache may hold a pass from under other conditions, or one that a run has disproved. */
+  outdated: boolean;
   everything: boolean;
   fresh: boolean;
 }

@@ -14,6 +14,7 @@ export class Receipts {
   readonly #situation: Situation;
   readonly #shelf: Shelf;
   readonly #narrowed = new Set<Check>();
+  readonly #bypassing = new Set<Check>();
   /** What planning has looked up. Nothing runs meanwhile, so hundreds of checks can share it. */
   readonly #seen = new Map<string, unknown>();
   #listed: Slip[] | undefined;
@@ -39,12 +40,25 @@ export class Receipts {
     this.#narrowed.add(check);
   }
 
+  /** This run of the check goes past an engine's cache, which keeps its pass if the run fails. */
+  bypass(check: Check): void {
+    this.#bypassing.add(check);
+  }
+
+  /** The check's receipts for any content, newest first. */
+  *history(check: Check): Generator<Receipt> {
+    const { project, content } = this.#survey;
+    const slips = this.#shelf.slips(definitionOf(project, check), content.tree);
+    for (const slip of slips.toSorted((a, b) => (a.name < b.name ? 1 : -1))) {
+      const receipt = this.#shelf.open(slip);
+      if (receipt) yield receipt;
+    }
+  }
+
   /** How the surveyed content differs from the one that the check last passed on, if that is known. */
   async sinceLastPass(check: Check): Promise<Difference[]> {
-    const { project, content, compare } = this.#survey;
-    const slips = this.#shelf.slips(definitionOf(project, check), content.tree);
-    const [newest] = slips.toSorted((a, b) => (a.name < b.name ? 1 : -1));
-    const receipt = newest && this.#shelf.open(newest);
+    const { content, compare } = this.#survey;
+    const [receipt] = this.history(check);
     try {
       return receipt ? await compare(receipt.content, content) : [];
     } catch (error) {
@@ -77,10 +91,15 @@ export class Receipts {
 
   /** `conditions` are those from before the check ran. */
   record(check: Check, content: Content, conditions: Conditions, inCheckout: boolean): void {
-    const { shared, local, checkout, files } = conditions;
+    const { shared, whole, local, checkout, files } = conditions;
     // A checkout lacks the user's ignored files, so it cannot speak for a run that has them.
     const place = inCheckout ? { checkout, ...(files.size === 0 && { local }) } : { local };
-    this.#shelf.add(definitionOf(this.#survey.project, check), { content, shared, ...place });
+    this.#shelf.add(definitionOf(this.#survey.project, check), {
+      content,
+      shared,
+      ...(check.steer && { whole }),
+      ...place,
+    });
   }
 
   /** After a failure on this content, no earlier pass on it counts, under whatever conditions. */
@@ -90,6 +109,10 @@ export class Receipts {
       const differs = receipt && (await this.#sameFor(check, receipt.content, content)) === false;
       if (!differs) this.#shelf.discard(slip);
     }
+    // No conditions match this one, so the next run goes past the engine's cache too.
+    const disproof = { content, shared: "", whole: "failed" };
+    if (this.#bypassing.has(check))
+      this.#shelf.add(definitionOf(this.#survey.project, check), disproof);
   }
 
   #accepts(receipt: Receipt, now: Conditions): boolean {

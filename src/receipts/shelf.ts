@@ -14,6 +14,8 @@ export interface Receipt {
   v: typeof VERSION;
   content: Content;
   shared: string;
+  /** For an engine's check: `shared` without the base. */
+  whole?: string;
   /** Absent if the result says nothing about the user's working tree. */
   local?: string;
   /** Present if the check ran in a private checkout. */

@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { type Manifest, textsOf } from "../config/detect/node/project.js";
 import { GitError } from "../git/git.js";
 import { type Member, stringsOf, type Workspace } from "./members.js";
-import { mentionsIn, type Node } from "./mentions.js";
+import { type Mentions, mentionsIn, type Node } from "./mentions.js";
 
 const INSTALLED = ["dependencies", "optionalDependencies", "devDependencies"];
 const FIELDS = [...INSTALLED, "peerDependencies"];
@@ -15,6 +15,8 @@ export interface Graph {
   closure(member: Member): ReadonlySet<Member>;
   /** The members that it depends on in a way that every engine knows. */
   declared(member: Member): readonly Member[];
+  /** The members that an engine finds by reading the imports in its code. */
+  imported(member: Member): readonly Member[];
 }
 
 export function reachable<T>(start: T, next: (node: T) => Iterable<T>): Set<T> {
@@ -68,9 +70,9 @@ export async function graphOf(
     }),
   );
 
-  const mentions = await mentionsIn(workspace).catch((error: unknown) => {
+  const { edges: mentions, imports } = await mentionsIn(workspace).catch((error): Mentions => {
     if (!(error instanceof GitError)) throw error;
-    return new Map<Node, Set<Node>>(members.map((member) => [member, new Set(members)]));
+    return { edges: new Map(members.map((it) => [it, new Set(members)])), imports: new Map() };
   });
   // What the root depends on is within reach of every package.
   const shared = required(workspace.manifest, workspace.folder, FIELDS);
@@ -107,5 +109,6 @@ export async function graphOf(
     order: members.toSorted(compare),
     closure: (member) => closures.get(member) ?? new Set(members),
     declared: (member) => declared.get(member) ?? [],
+    imported: (member) => [...(imports.get(member) ?? [])],
   };
 }

@@ -12,6 +12,13 @@ const UNREAD =
   "md,txt,lock,lockb,map,snap,svg,png,jpg,jpeg,gif,webp,ico,pdf,woff,woff2,zip,gz,wasm";
 const RELATIVE = /(?<![\w./-])\.\.?\/[^\s"'`,;:()<>\\$]*/g;
 const IMPORTED = /(?:from|import|require|resolve|mock|extends"?|use)[\s(:[]*["'`]([^"'`\s]+)/g;
+const LOADED = /(?:\bfrom |\bimport[ (]|\brequire\()\s*["']([^"'\s]+)/g;
+
+export interface Mentions {
+  edges: Map<Node, Set<Node>>;
+  /** Only the members that a member's code plainly imports. */
+  imports: Map<Member, Set<Member>>;
+}
 
 function stemOf(path: string): string {
   return path.replace(/(\/index)?\.[cm]?[jt]sx?$|\/$/, "");
@@ -57,7 +64,7 @@ function resolver(aliases: [string, string][]): (specifier: string) => string[] 
  * What the files lead to, whatever the manifests declare: imports, relative paths and links.
  * Rejects if git cannot search them all.
  */
-export async function mentionsIn(workspace: Workspace): Promise<Map<Node, Set<Node>>> {
+export async function mentionsIn(workspace: Workspace): Promise<Mentions> {
   const { all, folder, members, ownerOf } = workspace;
   const [aliases, { links, sources }] = await Promise.all([aliasesOf(workspace), reachOf(all)]);
   const resolve = resolver(aliases);
@@ -69,6 +76,15 @@ export async function mentionsIn(workspace: Workspace): Promise<Map<Node, Set<No
     const known = edges.get(from) ?? new Set();
     for (const to of [ownerOf(target) ?? stemOf(target), ...spanned]) known.add(to);
     edges.set(from, known);
+  };
+  const imports = new Map(members.map((member) => [member, new Set<Member>()]));
+  const noteImports = (path: string, line: string): void => {
+    const from = ownerOf(path);
+    if (!from || !/\.[cm]?[jt]sx?$/.test(path) || /^\s*(\/\/|\/?\*)/.test(line)) return;
+    for (const [, name = ""] of line.matchAll(LOADED)) {
+      const targets = name.startsWith(".") ? [posix.join(path, "..", name)] : resolve(name);
+      for (const to of targets.flatMap((it) => ownerOf(it) ?? [])) imports.get(from)?.add(to);
+    }
   };
   for (const [path, target] of links) note(path, posix.join(path, "..", target));
 
@@ -89,8 +105,9 @@ export async function mentionsIn(workspace: Workspace): Promise<Map<Node, Set<No
     for (const [relative] of line.matchAll(RELATIVE)) note(path, posix.join(path, "..", relative));
     for (const [, name = ""] of line.matchAll(IMPORTED))
       for (const to of resolve(name)) note(path, to);
+    noteImports(path, line);
   };
   const pathspecs = [home, ...unread, ":(exclude)*-lock.*", ":(exclude,glob)**/.yarn/**"];
   await Promise.all(sources.map((source) => grep(all, { pattern, pathspecs, source }, onLine)));
-  return edges;
+  return { edges, imports };
 }

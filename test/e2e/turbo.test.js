@@ -62,6 +62,26 @@ test("a shared file, which turbo does not hash, really runs everything", async (
   expect((await outcome(repo)).text).toMatch(/Failed: +solo#test/);
 });
 
+test("turbo replays no pass from before an ignored file changed, or a fresh run failed", async () => {
+  const repo = await turboRepo(CHAINED);
+  const reads = (name) => `require("node:fs").existsSync("../../${name}")`;
+  repo.commit({
+    ".gitignore": "node_modules\n.turbo\n.env\ndown\n",
+    "packages/solo/index.js": `module.exports = ${reads(".env")} || ${reads("down")} || "ok";`,
+  });
+  repo.git("push", "-q");
+  expect(await outcome(repo)).toEqual([0, "app", "leaf", "solo"]);
+  repo.write({ down: "" });
+  expect((await outcome(repo, "--fresh"))[0]).toBe(1);
+  expect((await outcome(repo)).text).toMatch(/Failed: +solo#test/);
+  repo.write({ down: null });
+  expect((await outcome(repo))[0]).toBe(0);
+  expect((await repo.json(["plan"])).checks[0].command).toBe("turbo run test");
+  repo.write({ ".env": "A=1\n", "packages/leaf/index.js": edited(1) });
+  expect(await outcome(repo)).toEqual([0, "app", "leaf"]);
+  expect((await outcome(repo, "--all")).text).toMatch(/Failed: +solo#test/);
+});
+
 test("a task without ^ does not replay a dependant's pass", async () => {
   const repo = await turboRepo({ test: {} });
   expect((await outcome(repo))[0]).toBe(0);

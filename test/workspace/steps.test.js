@@ -160,6 +160,17 @@ test("a script that turbo has no task for runs by itself", async () => {
   ]);
 });
 
+test.for([
+  ['import "a";', false],
+  ['require("../a/index.js");', false],
+  ['readFileSync("../a/index.js");', true],
+  ['jest.mock("a");', true],
+])("Nx's own reading of the sources is relied on for imports only: %s", async ([code, forced]) => {
+  const nx = { "nx.json": { pluginsConfig: { "@nx/js": { analyzeSourceFiles: true } } } };
+  const [command] = await commands(two(nx, { "packages/b/index.js": code }), EDIT);
+  expect(/--projects=directory:packages\/b .*--skip-nx-cache/.test(command), command).toBe(forced);
+});
+
 test("a file name that Nx would cut apart leaves out no project", async () => {
   const due = await commands(two({ "nx.json": {} }), { "packages/a/x, y.js": "" });
   expect(due).toEqual(["nx#test: nx run-many --targets=test --output-style=static"]);

@@ -92,7 +92,10 @@ export async function findNx(workspace: Workspace): Promise<Engine | undefined> 
           it.replace("{projectRoot}", below(folder, member.folder)).replace("{workspaceRoot}", "."),
         );
       const reads = globMatcher(globs, folder);
-      const seen = analyzeSourceFiles ? graph.closure(member) : reachable(member, graph.declared);
+      const seen = reachable(member, (it) => [
+        ...graph.declared(it),
+        ...(analyzeSourceFiles ? graph.imported(it) : []),
+      ]);
       const follows = inputs?.some(isOfDependencies) ?? true;
       return (path, owner) =>
         reads(path) || Boolean(follows && owner && owner !== member && seen.has(owner));

@@ -57,7 +57,8 @@ async function overlooked(
 
 async function orderFor(assignment: Assignment, movement: Movement): Promise<Order> {
   const { tasks, left, graph, owners, trustCache, whole } = assignment;
-  const { sinceBase, sinceLastPass, everything, fresh } = movement;
+  const { sinceBase, sinceLastPass, everything, outdated } = movement;
+  const fresh = movement.fresh || (outdated && !trustCache);
   if (!sinceBase) return { tasks, left, fresh, forced: trustCache ? [] : "all" };
   const changed = [...new Set(await owners(sinceBase))];
   const chosen = graph.order.filter((member) => !left.includes(member));
