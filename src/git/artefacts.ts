@@ -1,24 +1,30 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 
+const PYTHON = /(^|\/)(__pycache__\/[^/]+\.pyc|[^/]+\.egg-info\/[^/]+)$/;
+/** What Cargo puts at the top of `target` under a fixed name. */
+const CARGO_NAMES = /^(CACHEDIR\.TAG|\.rust\w+\.json|\.future-incompat-report\.json|tmp\/)$/;
+/** One of these is in each folder that it makes there: a profile's, a platform's, the docs'. */
+const CARGO_MARKS = [".cargo-lock", ".fingerprint", "CACHEDIR.TAG", "crates.js"];
+
 /**
  * Tells the untracked files that Python and Cargo write by themselves. Where no .gitignore names
  * them they would pass for content, and every run would change it.
  */
 export function artefactMatcher(root: string): (path: string) => boolean {
-  const crates = new Map<string, boolean>();
+  const known = new Map<string, boolean>();
   return (path) => {
-    if (/(^|\/)(__pycache__\/[^/]+\.pyc|[^/]+\.egg-info\/[^/]+)$/.test(path)) return true;
-    const crate = /^(.*?\/)??target\//.exec(path);
-    if (!crate) return false;
-    const folder = crate[1] ?? "";
-    const has = (name: string): boolean => existsSync(join(root, folder, name));
-    if (!crates.has(folder)) {
-      crates.set(
-        folder,
-        has("Cargo.toml") && ["CACHEDIR.TAG", ".rustc_info.json"].some((it) => has(`target/${it}`)),
-      );
-    }
-    return crates.get(folder) === true;
+    if (PYTHON.test(path)) return true;
+    const [top, crate = "", entry = ""] = /^(.*?\/)??target\/([^/]+\/?)/.exec(path) ?? [];
+    if (!top) return false;
+    const has = (name: string): boolean => existsSync(join(root, crate, name));
+    // People keep files of their own in `target` too, so each entry is judged by itself.
+    const isCargos =
+      known.get(top) ??
+      (has("Cargo.toml") &&
+        ["CACHEDIR.TAG", ".rustc_info.json"].some((it) => has(`target/${it}`)) &&
+        (CARGO_NAMES.test(entry) || CARGO_MARKS.some((it) => has(`target/${entry}/${it}`))));
+    known.set(top, isCargos);
+    return isCargos;
   };
 }

@@ -4,6 +4,7 @@ import type { Project } from "../config/project.js";
 import { projectVenv, venvPrograms } from "../python/environments.js";
 import { writeRedirect } from "../python/redirect.js";
 import { type Place, pathKey } from "../run/environment.js";
+import { ownCargoFolders } from "./cargo.js";
 
 /** With these, a tool would install into, or take built code from, a folder that the user's runs use. */
 const SHARED_FOLDERS = [
@@ -16,6 +17,8 @@ export async function isolated(place: Place, { repo, files, config }: Project): 
   for (const name of SHARED_FOLDERS) delete inherited[name];
   if (inherited.GOWORK !== "off") delete inherited.GOWORK;
   const paths = await files.list();
+  if (paths.some((path) => path.endsWith("Cargo.toml")))
+    Object.assign(inherited, ownCargoFolders(place.root, paths));
   if (!paths.some((path) => /(\.py|pyproject\.toml)$/.test(path))) return { ...place, inherited };
 
   // Poetry takes an active Conda environment for the project's.

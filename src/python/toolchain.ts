@@ -21,7 +21,19 @@ function textOf(path: string): string {
 /** The same for equal environments in two worktrees. */
 export function venvState(venv: string): string[] {
   const version = /^version(?:_info)? *= *(\S+)/m.exec(textOf(join(venv, "pyvenv.cfg")))?.[1];
-  return [version ?? [], installedPackages(venv)].flat();
+  const programs = ["bin", "Scripts"].flatMap((folder) => namesIn(join(venv, folder)));
+  return [
+    version ?? [],
+    installedPackages(venv),
+    programs.filter((it) => it !== "__pycache__"),
+  ].flat();
+}
+
+/** The user's environments that any command in a private checkout may find on its PATH. */
+export function lentVenvs(root: string, dir: string, hasSetup: boolean): string[][] {
+  const { VIRTUAL_ENV, CONDA_PREFIX } = process.env;
+  const venvs = new Set([hasSetup ? undefined : projectVenv(root, dir), VIRTUAL_ENV, CONDA_PREFIX]);
+  return [...venvs].flatMap((venv) => (venv ? [venvState(venv)] : []));
 }
 
 /** A version manager's shim stands for whichever of its installs is chosen. */

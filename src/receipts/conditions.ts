@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Check, prepares } from "../config/checks.js";
 import type { Project } from "../config/project.js";
 import { digest } from "../digest.js";
-import { unlockedPython } from "../python/toolchain.js";
+import { lentVenvs, unlockedPython } from "../python/toolchain.js";
 import { checkEnvironment, nameMatcher, usesBase } from "../run/environment.js";
 import { PLATFORM } from "../system/platform.js";
 import { emptySubmodules, installDigest } from "./toolchain.js";
@@ -73,7 +73,14 @@ export async function conditionsOf(
     return one === check ? [top, once([home], () => installDigest(home, home, ""))] : top;
   });
   // A private checkout installs only what a lockfile names.
-  const borrowed = unlockedPython(repo.root, folderOf(check, dir), check.command);
+  const borrowed = involved.flatMap((one) => {
+    const home = folderOf(one, dir);
+    const hasSetup = config.push?.setup !== undefined;
+    return [
+      ...unlockedPython(repo.root, home, one.command),
+      ...once(["lent", home], () => lentVenvs(repo.root, home, hasSetup)),
+    ];
+  });
   const empty = emptySubmodules(repo.root);
   const whole = digest([repo.commonDir, PLATFORM, process.arch, process.version, empty, inputs]);
   return {

@@ -1,6 +1,6 @@
 // Python, Rust, Go and just with their real tools, and no config.
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { GatedRepo, statuses } from "../rig/gate.js";
@@ -43,6 +43,12 @@ test("a crate with no .gitignore and no lockfile", async (context) => {
   const status = await repo.json(["status"], { env: { RUSTFLAGS: "--cfg other" } });
   expect(statuses(status)).toEqual({ format: "cached", lint: "pending", test: "pending" });
 
+  repo.write({ "target/boards/a.json": "{}" });
+  const { changes } = await repo.json(["plan"]);
+  expect(changes.map(({ path }) => path).filter((it) => /^target/.test(it))).toEqual([
+    "target/boards/a.json",
+  ]);
+
   repo.write({ "src/lib.rs": lib("return 2;") });
   expect(faultOf(await gate(repo))).toMatchObject({ name: "lint", cause: "product" });
   repo.write({ "src/lib.rs": lib("3") });
@@ -52,6 +58,28 @@ test("a crate with no .gitignore and no lockfile", async (context) => {
     code: 69,
     reason: expect.stringContaining("Cargo.lock"),
   });
+});
+
+test("a push never takes the working tree's build from a shared target-dir", async (context) => {
+  needProgram(context, "cargo", ["--version"]);
+  const lib = (value) => `#[test]\nfn works() {\n    assert_eq!(${value}, 2);\n}\n`;
+  const repo = project({
+    "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n[lib]\ndoctest = false\n',
+    ".gitignore": "Cargo.lock\n",
+    "src/lib.rs": lib(2),
+  });
+  repo.env.CARGO_HOME = repo.outside;
+  writeFileSync(
+    join(repo.outside, "config.toml"),
+    `[build]\ntarget-dir = "${repo.outside}/built"\n`,
+  );
+  await hook(repo);
+  const steps = [{ name: "test", run: "cargo test" }];
+  repo.commit({ "verify.config.json": { steps, busy: { action: "run" } }, "src/lib.rs": lib(3) });
+  repo.write({ "src/lib.rs": lib(2) });
+  expect((await repo.push("origin", "work")).text).toMatch(/works \.\.\. FAILED/);
+  expect((await gate(repo)).code).toBe(0);
+  expect((await repo.push("origin", "work")).text).toMatch(/works \.\.\. FAILED/);
 });
 
 test("a Go module in a subfolder, with test data that does not parse", async (context) => {
@@ -161,6 +189,22 @@ test.for(["path", "finder"])(
     expect(await push()).toMatchObject({ code: 0 });
   },
 );
+
+test("a change to a borrowed .venv voids a push's receipt, whatever the command", async () => {
+  const repo = project({ "a.py": "", ".gitignore": ".venv\n" });
+  await hook(repo);
+  const steps = [{ name: "test", run: "probe" }];
+  repo.commit({
+    "verify.config.json": { steps, busy: { action: "run" }, push: { checkout: "always" } },
+  });
+  repo.write({ ".venv/pyvenv.cfg": "", ".venv/bin/probe": "#!/bin/sh\n" });
+  expect(await repo.push("origin", "work")).toMatchObject({ code: 0 });
+  repo.write({
+    ".venv/bin/probe": "#!/bin/sh\necho newer; exit 1\n",
+    ".venv/lib/python3/site-packages/probe-2.dist-info/RECORD": "",
+  });
+  expect((await repo.push("origin", "work:other")).text).toMatch(/newer/);
+});
 
 test("a new Python tool on the PATH voids the receipt, and a missing one is exit 69", async () => {
   const repo = project({ "a.py": "", ".flake8": "", ".gitignore": "tools\n" });

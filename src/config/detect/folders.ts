@@ -7,6 +7,11 @@ const MARKER =
 const NO_PROJECT =
   /(^|\/)([._][^/]*|[^/]*\{\{[^/]*|node_modules|vendor(ed)?|third[-_]?party|externals?|deps|venv|site-packages|dist|build|target|([^/]*[-_])?(fixtures?|examples?|samples?|demos?|templates?|tests?)|test[-_]?(data|cases|apps?|projects?)|(example|template)[-_][^/]*|testing|spec|e2e|fuzz|bench(es|marks?)?|playgrounds?|docs?|website)\//i;
 
+/** Whether the path is in such a folder, other than one that holds a project's own tests. */
+export function isAside(path: string): boolean {
+  return NO_PROJECT.test(path.replace(/(?<=^|\/)(([^/]*[-_])?tests?|testing|spec)\//g, ""));
+}
+
 /** The same content, seen from a folder below. */
 export function within(files: Files, folder: string): Files {
   if (!folder) return files;

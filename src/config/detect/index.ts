@@ -3,7 +3,6 @@ import type { StepConfig } from "../schema.js";
 import { mergeSteps } from "./merge.js";
 import type { Kind } from "./model.js";
 import { findParts, type Part } from "./parts.js";
-import { scopeOf } from "./scope.js";
 import { covers, STANDARD } from "./scripts.js";
 
 export interface Detection {
@@ -20,11 +19,8 @@ function has({ units, offers, languages }: Part, kind: Kind): boolean {
 /** The repository's own checks, from its content alone. */
 export async function detect(files: Files): Promise<Detection> {
   const parts = await findParts(files);
-  const scoped = await Promise.all(
-    parts.map(async (part) => ({ ...part, paths: await scopeOf(part, parts, files) })),
-  );
   return {
-    steps: mergeSteps(scoped),
+    steps: mergeSteps(parts),
     missing: STANDARD.filter((kind) => !parts.some((part) => has(part, kind))),
   };
 }

@@ -5,11 +5,8 @@ import { KINDS, type Kind } from "./model.js";
 import type { Part } from "./parts.js";
 import { STANDARD } from "./scripts.js";
 
-/** A part, with the globs that its checks are narrowed to. */
-export type Scoped = Part & { paths: string[] | undefined };
-
 /** A part's checks for one step, placed in its folder. */
-function checksOf({ folder, steps, offers, paths }: Scoped, step: Kind): CheckConfig[] {
+function checksOf({ folder, steps, offers }: Part, step: Kind): CheckConfig[] {
   const own = steps
     .filter(({ name }) => name === step)
     .flatMap(({ parallel, serial, ...check }) => parallel ?? serial ?? [check]);
@@ -20,13 +17,12 @@ function checksOf({ folder, steps, offers, paths }: Scoped, step: Kind): CheckCo
   const moved = (globs: string[]): string[] =>
     globs.map((it) => posix.join(literalGlob(folder), it));
   return [...own, ...offered].map(({ name, ...check }) => {
-    const scope = check.paths ? moved(check.paths) : paths;
     const files = check.inputs?.files;
     return {
       name: `${folder.replace(/[^\p{L}\p{N}/._-]+/gu, "-")}:${name}`,
       ...check,
       cwd: folder,
-      ...(scope && { paths: scope }),
+      ...(check.paths && { paths: moved(check.paths) }),
       ...(files && { inputs: { ...check.inputs, files: moved(files) } }),
     };
   });
@@ -42,7 +38,7 @@ function stepOrder(parts: Part[]): Kind[] {
 }
 
 /** One list of steps for all parts. */
-export function mergeSteps(parts: Scoped[]): StepConfig[] {
+export function mergeSteps(parts: Part[]): StepConfig[] {
   const taken = new Set<string>(KINDS);
   const named = (check: CheckConfig): CheckConfig => {
     const wish = KINDS.some((kind) => kind === check.name) ? `root:${check.name}` : check.name;

@@ -1,7 +1,5 @@
-import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { flattenSteps } from "../../../src/config/checks.js";
-import { detect } from "../../../src/config/detect/index.js";
 import { detectSetup } from "../../../src/config/detect/setup.js";
 import { openFiles } from "../../../src/git/files.js";
 import { tempRepo } from "../../rig/repo.js";
@@ -82,6 +80,11 @@ test.each([
     "a CI that lets warnings pass",
     { ...RUST, ".gitlab-ci.yml": "cargo clippy" },
     CARGO.with(1, "cargo clippy --all-targets"),
+  ],
+  [
+    "a CI that denies lints",
+    { ...RUST, ".gitlab-ci.yml": "cargo clippy -- -D clippy::all" },
+    CARGO,
   ],
   [
     "a cargo workspace",
@@ -191,28 +194,28 @@ const MIXED = {
   ...under("svc", GO),
 };
 
-test.each([
-  ["nothing", {}, ["**", "!svc/**", "!web/**", "!*.md"]],
-  ["a sibling", { "api/a.py": 'open("../web/a.json")' }, ["**", "!svc/**", "!*.md"]],
-  ["a sibling, through shared code", { "shared/a.py": 'TOP / "svc"' }, ["**", "!web/**", "!*.md"]],
-  ["the README", { "lib/a.py": 'open("../README.md")' }, ["**", "!svc/**", "!web/**"]],
-  ["the top", { "api/a.py": "Path(__file__).parents[1]" }, undefined],
-  ["the folder above", { "api/a.py": 'os.walk("..")' }, undefined],
-])("paths of a project that names %s", async (_, more, expected) => {
-  const repo = tempRepo({ ...MIXED, ...more });
-  for (const commit of [undefined, "HEAD"]) {
-    const checks = flattenSteps((await detect(openFiles(repo.dir, commit))).steps, "");
-    expect(checks.find(({ cwd }) => cwd === "api").paths).toEqual(expected);
-  }
+test("a project in a subfolder may read any other, so only gofmt has paths", async () => {
+  const narrowed = (await checksIn(MIXED)).filter(({ paths }) => paths);
+  expect(narrowed).toMatchObject([{ step: "format", paths: ["svc/**/*.go"] }]);
 });
 
-test("a project with a link in it reads everything", async () => {
-  const repo = tempRepo(MIXED);
-  symlinkSync("../web/package.json", repo.path("api/data.json"));
-  for (const commit of [undefined, repo.commit()]) {
-    const checks = flattenSteps((await detect(openFiles(repo.dir, commit))).steps, "");
-    expect(checks.find(({ cwd }) => cwd === "api").paths).toBeUndefined();
-  }
+const CASE = "class A(unittest.TestCase):\n    def test_a(self): pass\n";
+const UNITTEST = "python3 -m unittest discover -s";
+
+test.each([
+  [
+    { "tests/test_a.py": CASE, "tests/b/test_b.py": CASE },
+    [`${UNITTEST} tests/b`, `${UNITTEST} tests`],
+  ],
+  [{ "setup.py": "", "a/__init__.py": "", "a/a_test.py": CASE }, [`${UNITTEST} . -p "*test*.py"`]],
+  [{ "test_a.py": CASE, "test_b.py": "def test_b(): pass" }, ["pytest"]],
+  [
+    { "requirements.txt": "", "manage.py": "import django", "a/tests.py": CASE },
+    ["python3 manage.py test"],
+  ],
+  [{ ...WEB, "tests/fixtures/test_a.py": CASE }, ["npm test"]],
+])("Python tests with no tool named %#", async (files, expected) => {
+  expect(await commands(files)).toEqual(expected);
 });
 
 test.each([

@@ -28,7 +28,6 @@ async function isLeftOut(files: Files): Promise<boolean> {
 
 export const go: Language = {
   programs: /^(go|gofmt|gofumpt|goimports|golangci-lint|golint|staticcheck|gotestsum|ginkgo)$/,
-  sources: ["*.go"],
   compiled: true,
   inputs: (step) => ({
     commands: [

@@ -19,8 +19,6 @@ export interface Toolset {
 export interface Language {
   /** Its programs. */
   programs: RegExp;
-  /** Pathspecs of its source files. */
-  sources: string[];
   /** Its linter and its tests compile it, so it needs no typecheck. */
   compiled?: true;
   /** What its tools' results depend on besides the content. */

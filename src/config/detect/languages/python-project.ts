@@ -28,6 +28,8 @@ const CONFIG_FILES: Record<string, RegExp> = {
 };
 const REQUIREMENTS = /^([\w.-]*requirements[\w.-]*|requirements\/[\w.-]+)\.(txt|in)$/;
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini|Pipfile)$/;
+/** With no manifest, only tests in the usual places make a folder a project. */
+const TOP_TEST = /^(tests?\/(\w+\/)?)?(test_[^/]*|[^/]*_test|tests?)\.py$/;
 const TOOLS = ["ruff", "black", "flake8", "mypy", "pyright", "basedpyright", "pytest"];
 
 /** The package that a requirement names. A plugin of pytest brings pytest. */
@@ -86,7 +88,8 @@ export async function readPython(files: Files): Promise<PythonProject | undefine
     paths.some((path) => CONFIG_FILES[tool]?.test(path)),
   );
   const manifests = paths.filter((path) => MANIFEST.test(path) || REQUIREMENTS.test(path));
-  if (manifests.length + configured.length === 0) return undefined;
+  if (manifests.length + configured.length === 0 && !paths.some((it) => TOP_TEST.test(it)))
+    return undefined;
   const textOf = async (pattern: RegExp): Promise<string> =>
     (await Promise.all(manifests.filter((it) => pattern.test(it)).map(files.read))).join("\n");
   const [toml, ini, lists, setup] = await Promise.all([

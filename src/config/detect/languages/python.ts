@@ -1,9 +1,9 @@
 import type { Files } from "../../../git/files.js";
-import { quote } from "../../../shell/quote.js";
 import { valueAt } from "../../toml.js";
 import { within } from "../folders.js";
 import type { Language, Offer } from "./model.js";
 import { type PythonProject, readPython } from "./python-project.js";
+import { foundTests, pytest } from "./python-tests.js";
 
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$|^(tests?|testing)\/.*\.py$/;
 
@@ -62,10 +62,10 @@ async function mypyCommand(files: Files, project: PythonProject, apart: string[]
   return `mypy .${skips.join("")}`;
 }
 
-/** The folders below whose own project runs the tool. */
-async function foldersUsing(tool: string, files: Files, nested: string[]): Promise<string[]> {
+/** The folders below with a Python project of their own, which runs the tool if one is given. */
+async function projectsIn(files: Files, nested: string[], tool?: string): Promise<string[]> {
   const projects = await Promise.all(nested.map((folder) => readPython(within(files, folder))));
-  return nested.filter((_, at) => projects[at]?.uses(tool));
+  return nested.filter((_, at) => (tool ? projects[at]?.uses(tool) : projects[at]));
 }
 
 /** With no manager to install the project, a copy in site-packages must not stand in for it. */
@@ -78,7 +78,6 @@ function importPath({ manager }: PythonProject, paths: readonly string[]): Pick<
 export const python: Language = {
   programs:
     /^(python[\d.]*|uv|poetry|ruff|black|isort|flake8|pylint|mypy|(based)?pyright|ty|pyrefly|pytest|unittest|coverage|tox|nox|hatch)$/,
-  sources: ["*.py"],
   inputs: (step) =>
     step === "test"
       ? {
@@ -103,7 +102,7 @@ export const python: Language = {
     const hasOwn = (pattern: RegExp, apart: string[]): boolean =>
       paths.some((it) => pattern.test(it) && !apart.some((folder) => it.startsWith(`${folder}/`)));
     const offers = await style(files, project);
-    const typed = await foldersUsing("mypy", files, nested);
+    const typed = await projectsIn(files, nested, "mypy");
     if (uses("mypy") && hasOwn(/\.pyi?$/, typed)) {
       offers.push({
         step: "typecheck",
@@ -113,11 +112,11 @@ export const python: Language = {
     }
     const pyright = ["basedpyright", "pyright"].find(uses);
     if (pyright) offers.push({ step: "typecheck", name: pyright, run: pyright });
-    const tested = await foldersUsing("pytest", files, nested);
-    if (uses("pytest") && hasOwn(TEST_FILE, tested)) {
-      const run = ["pytest", ...tested.map((folder) => quote(`--ignore=${folder}`))].join(" ");
-      offers.push({ step: "test", name: "pytest", run, ...importPath(project, paths) });
-    }
+    const tested = await projectsIn(files, nested, uses("pytest") ? "pytest" : undefined);
+    const tests = uses("pytest")
+      ? [pytest(tested)].filter(() => hasOwn(TEST_FILE, tested))
+      : await foundTests(files, manager ? "python" : "python3", tested);
+    offers.push(...tests.map((offer) => ({ ...offer, ...importPath(project, paths) })));
     const start = launcher(project);
     return {
       offers: offers.map(({ run, fix, ...offer }) => ({

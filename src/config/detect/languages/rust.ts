@@ -6,6 +6,7 @@ import { pathFrom, upwards } from "../node/project.js";
 import type { Language } from "./model.js";
 
 const CI_FILE = /^\.(github\/workflows\/.*|circleci\/config|gitlab-ci|travis)\.ya?ml$/;
+const DENIAL = /(-[DF]|--deny|--forbid)[ =]?(warnings|clippy::)|CARGO_BUILD_WARNINGS\W+deny/;
 
 /** Whether a workspace above takes the crate in, and so checks it. */
 async function isMember(files: Files): Promise<boolean> {
@@ -25,14 +26,11 @@ async function deniesWarnings({ root, commit }: Files): Promise<boolean> {
   const top = openFiles(root, commit);
   const jobs = (await top.list()).filter((path) => CI_FILE.test(path));
   const texts = await Promise.all(jobs.map(top.read));
-  const denies = (text = ""): boolean =>
-    /clippy/.test(text) && /(-D|--deny)[ =]?warnings/.test(text);
-  return jobs.length === 0 || texts.some(denies);
+  return jobs.length === 0 || texts.some((text = "") => /clippy/.test(text) && DENIAL.test(text));
 }
 
 export const rust: Language = {
   programs: /^(cargo(-\w+)?|rustfmt|rustc|cross)$/,
-  sources: ["*.rs", "*Cargo.toml"],
   compiled: true,
   inputs: (step) => ({
     commands: ["rustc -V"],
@@ -54,7 +52,7 @@ export const rust: Language = {
     const paths = await files.list();
     // Benchmarks often build only with the nightly compiler.
     const targets = paths.some((path) => /(^|\/)benches\//.test(path))
-      ? "--tests"
+      ? "--bins --tests --examples"
       : "--all-targets";
     const deny = (await deniesWarnings(files)) ? " -- -D warnings" : "";
     // Only a lockfile that git would commit must stay as it is.
