@@ -191,7 +191,7 @@ test.for(["path", "finder"])(
 );
 
 test("a change to a borrowed .venv voids a push's receipt, whatever the command", async () => {
-  const repo = project({ "a.py": "", ".gitignore": ".venv\n" });
+  const repo = project({ "a.py": "", ".flake8": "", ".gitignore": ".venv\n" });
   await hook(repo);
   const steps = [{ name: "test", run: "probe" }];
   repo.commit({
