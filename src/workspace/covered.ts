@@ -53,6 +53,31 @@ async function reaches(workspace: Workspace, member: Member, tool: string): Prom
   return !own && !(isTest && NARROWS.test(`${root}`));
 }
 
+/** The commands that a member's check comes down to. */
+function callsOf(member: Member, command: string): Call[] {
+  const scripts = textsOf(member.manifest.scripts);
+  const name = /^(?:npm (?=test$)|.* run )(\S+)$/.exec(command)?.[1] ?? "";
+  const lines = scripts.has(name)
+    ? ["pre", "", "post"].map((it) => scripts.get(it + name))
+    : [command];
+  return commandsIn(lines.join("\n")).map((it) => describeCall(peel(it)));
+}
+
+/** Whether a member's command only formats files in its own folder, whatever config it names. */
+export function formatsOwnFiles(member: Member, command: string): boolean {
+  const leadsOut = (arg: string, at: number, args: readonly string[]): boolean =>
+    /\.\.|[$`]|^[/~]/.test(arg) &&
+    !/^--(ignore-path|config)\b/.test(arg.startsWith("-") ? arg : `${args[at - 1]}`);
+  const calls = callsOf(member, command);
+  return (
+    calls.length > 0 &&
+    calls.every(
+      ({ tool = "", command: { args } }) =>
+        /^(prettier|oxfmt)\b/.test(tool) && !args.some(leadsOut),
+    )
+  );
+}
+
 /** The tool with which a root check does all that a member's command would, if there is one. */
 export async function coveringTool(
   workspace: Workspace,
@@ -61,12 +86,7 @@ export async function coveringTool(
   tools: readonly string[],
 ): Promise<string | undefined> {
   if (tools.length === 0) return undefined;
-  const scripts = textsOf(member.manifest.scripts);
-  const name = /^(?:npm (?=test$)|.* run )(\S+)$/.exec(command)?.[1] ?? "";
-  const lines = scripts.has(name)
-    ? ["pre", "", "post"].map((it) => scripts.get(it + name))
-    : [command];
-  const [call, ...more] = commandsIn(lines.join("\n")).map((it) => describeCall(peel(it)));
+  const [call, ...more] = callsOf(member, command);
   if (!call?.tool || more.length > 0 || !tools.includes(call.tool)) return undefined;
   const { args, env } = call.command;
   const isPlain = env.length === 0 && args.every((it) => NEUTRAL.test(it) || it === "src");

@@ -3,7 +3,7 @@ import type { ExpandedStep, Share } from "../config/checks.js";
 import { KINDS } from "../config/detect/model.js";
 import type { CheckConfig, StepConfig, WorkspaceConfig } from "../config/schema.js";
 import { choiceOf } from "./choice.js";
-import { coveringTool } from "./covered.js";
+import { coveringTool, formatsOwnFiles } from "./covered.js";
 import { type Delegate, delegateOf } from "./engines/delegate.js";
 import { below } from "./files.js";
 import { type Graph, graphOf } from "./graph.js";
@@ -47,6 +47,11 @@ async function memberChecks(
     const found = await owners(differences);
     return differences.filter((_, at) => !found[at] || closure.has(found[at]));
   };
+  // A changeset or the root's README is nothing to the formatter of a package.
+  const formats: Share["reads"] = async (differences) =>
+    (await reads(differences)).filter(
+      ({ path }) => !path.endsWith(".md") || workspace.ownerOf(path),
+    );
   const own = await checksOf(scripts.get(member) as Scripts, template);
   return Promise.all(
     own.map(async ({ name, inputs, ...check }) => {
@@ -63,7 +68,13 @@ async function memberChecks(
         ...(leftOut && { prepare: false }),
         name: `${member.label}#${name}`,
         cwd,
-        share: { folder: member.folder, jobs, leftOut, uses: (it) => folders.has(it), reads },
+        share: {
+          folder: member.folder,
+          jobs,
+          leftOut,
+          uses: (it) => folders.has(it),
+          reads: formatsOwnFiles(member, `${check.run}`) ? formats : reads,
+        },
       };
     }),
   );

@@ -8,6 +8,8 @@ export interface FanOut {
   /** Added to the end of each script. */
   args: string[];
   env: Record<string, string>;
+  /** It leaves out the packages that it takes to be unchanged. */
+  narrows: boolean;
 }
 
 const SELECTS = /^(-F|-w|--(filter|workspace|scope|include|projects?))$/;
@@ -100,5 +102,8 @@ export function fanOutOf(command: Peeled): FanOut | undefined {
   const isPlain = !packages.some((it) => /\.\.\.|^!?[[{]|tag:|^!?\/\/$/.test(it));
   if (scripts.length === 0 || !isPlain) return undefined;
   const variables = Object.fromEntries(env.map((it) => it.split(/=(.*)/s, 2)));
-  return { scripts, packages, args: passed, env: variables };
+  const narrows = [...reading.operands, ...reading.switches].some((it) =>
+    /^(--)?(affected|since)\b/.test(it),
+  );
+  return { scripts, packages, args: passed, env: variables, narrows };
 }

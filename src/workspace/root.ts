@@ -125,7 +125,9 @@ export function rootReader(
       call !== undefined && (Boolean(call.tool) || call.role === "noise" || isStatic(step as Kind));
     const splits = spread.length > 0 && calls.every(isApart) && agree(spread, step);
     if (!splits) {
-      for (const { scripts, packages } of pieces.flatMap(looseFanOuts)) {
+      for (const { scripts, packages, narrows } of pieces.flatMap(looseFanOuts)) {
+        // Such a run may pass with no package checked, so it cannot stand in for their checks.
+        if (narrows) continue;
         for (const script of scripts) {
           if (packages.length === 0 && script === stepOf(script, step)) found(script).opaque = true;
         }

@@ -187,6 +187,26 @@ test("arguments and variables of a fan-out reach the packages", async () => {
   ]);
 });
 
+test.for(["dotenv -- turbo test --affected", "dotenv -- lerna run test --since"])(
+  "a fan-out that picks what changed does not stand in for the packages: %s",
+  async (line) => {
+    const due = await commands(two(root({ scripts: { test: line } })), { "shared.js": "" });
+    expect(due).toEqual(["test: npm test", "a#test: npm test", "b#test: npm test"]);
+  },
+);
+
+test("prose outside the packages is due only for a formatter that reaches it", async () => {
+  const repo = two(
+    scripted("a", { format: "prettier --check . --ignore-path ../../.gitignore" }),
+    scripted("b", { format: "prettier --check . ../../.changeset" }),
+  );
+  const due = async (path) =>
+    (await commands(repo, { [path]: "text" })).map((it) => it.split(":")[0]);
+  expect(await due(".changeset/one.md")).toEqual(["b#format"]);
+  expect(await due("packages/a/README.md")).toEqual(["a#format"]);
+  expect(await due(".prettierrc")).toEqual(["a#format", "b#format"]);
+});
+
 test("an engine that the gate cannot steer runs without its cache", async () => {
   const repo = two(turbo(CHAINED), root({ scripts: { test: "dotenv -- turbo test" } }));
   expect(await checksOf(repo)).toMatchObject([
