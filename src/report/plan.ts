@@ -46,7 +46,8 @@ function planLines(plan: PlanReport, style: Style): string[] {
   const due = plan.checks.filter(({ status }) => status === "pending");
   const rows = foldedRows(plan.checks, (check) => ({
     ...plannedRow(check),
-    below: commandLine(check),
+    // The commands of untouched packages would bury the few that are due.
+    ...(!(check.status === "skipped" && check.name.includes("#")) && { below: commandLine(check) }),
   }));
   return [
     `${style.strong("Base:")} ${basePhrase(plan)}`,

@@ -66,3 +66,9 @@ test.each([renderPlan, renderStatus, renderProblem])("%o prints an error alike",
   const error = { outcome: "error", exitCode: 78, reason: "no repository", next: "git init" };
   expect(rendered(render, error)).toBe("verify: no repository\nNext: git init\n");
 });
+
+test("a skipped package's command is left out", () => {
+  const mixed = [check("a#test", "skipped"), check("b#test", "pending"), check("e2e", "skipped")];
+  const lines = rendered(renderPlan, { checks: mixed }).match(/\$ .*/g);
+  expect(lines).toEqual(["$ run-b#test", "$ run-e2e"]);
+});
