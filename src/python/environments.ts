@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { foldersUpTo, isInside } from "../folders.js";
 import { attempt } from "../store/store.js";
+import { system } from "../system/platform.js";
 
 export function namesIn(dir: string): string[] {
   return attempt(() => readdirSync(dir).sort()) ?? [];
@@ -21,7 +22,7 @@ export function projectVenv(root: string, dir: string): string | undefined {
 export function venvPrograms(root: string, dir: string, env: NodeJS.ProcessEnv): string[] {
   const venv =
     env.VIRTUAL_ENV && !isInside(root, env.VIRTUAL_ENV) ? undefined : projectVenv(root, dir);
-  return venv ? [join(venv, "bin"), join(venv, "Scripts")].filter((it) => existsSync(it)) : [];
+  return venv ? [join(venv, system.venvBin)] : [];
 }
 
 /** The environments in Poetry's cache, which it names by a hash of the project's path. */

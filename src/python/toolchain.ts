@@ -3,6 +3,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { attempt } from "../store/store.js";
+import { system } from "../system/platform.js";
 import {
   installedPackages,
   namesIn,
@@ -21,7 +22,7 @@ function textOf(path: string): string {
 /** The same for equal environments in two worktrees. */
 export function venvState(venv: string): string[] {
   const version = /^version(?:_info)? *= *(\S+)/m.exec(textOf(join(venv, "pyvenv.cfg")))?.[1];
-  const programs = ["bin", "Scripts"].flatMap((folder) => namesIn(join(venv, folder)));
+  const programs = namesIn(join(venv, system.venvBin));
   return [
     version ?? [],
     installedPackages(venv),
@@ -47,7 +48,7 @@ function behindShims(home: string): unknown[] {
 
 function programState(name: string, folders: string[]): unknown {
   const file = folders
-    .flatMap((folder) => [join(folder, name), join(folder, `${name}.exe`)])
+    .flatMap((folder) => [join(folder, name), join(folder, `${name}${system.exe}`)])
     .find((path) => existsSync(path));
   if (!file) return undefined;
   const home = dirname(dirname(file));

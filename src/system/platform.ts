@@ -4,7 +4,7 @@ export type Platform = NodeJS.Platform;
 
 export const PLATFORM: Platform = process.platform;
 
-export interface Traits {
+interface Traits {
   /** Process groups, signals that can be caught, named pipes and a shell at `POSIX_SHELL`. */
   posixProcesses: boolean;
   /** The signals that ask the gate to end. */
@@ -16,7 +16,7 @@ export interface Traits {
   exe: string;
 }
 
-export function traitsOf(platform: Platform): Traits {
+function traitsOf(platform: Platform): Traits {
   const common: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
   return platform === "win32"
     ? {
