@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join, relative } from "node:path";
 import { digest } from "../digest.js";
-import { foldersUpTo, isInside } from "../folders.js";
+import { foldersUpTo } from "../folders.js";
 import { namesIn } from "../python/environments.js";
 import { managedPython, unlockedPython, venvState } from "../python/toolchain.js";
 import { attempt } from "../store/store.js";
@@ -14,6 +14,8 @@ const INSTALL_RECORDS = [
   "node_modules/.yarn-integrity",
   ".pnp.cjs",
 ];
+
+const VENVS = [".venv", "venv"];
 
 function fileDigest(path: string): string | undefined {
   return attempt(() => digest(readFileSync(path)));
@@ -46,7 +48,7 @@ function installIn(folder: string, root: string): unknown[] {
     ...INSTALL_RECORDS.map((record) => fileDigest(join(folder, record))),
     ...packages,
     ...(packages.length > 0 ? directDependencies(folder, foldersUpTo(root, folder)) : []),
-    ...[".venv", "venv"].flatMap((venv) => venvState(join(folder, venv))),
+    ...VENVS.flatMap((venv) => venvState(join(folder, venv))),
   ].filter(Boolean);
 }
 
@@ -66,10 +68,11 @@ function resolutions(folders: readonly string[], command: string): string[] {
 export function installDigest(root: string, dir: string, command: string): string {
   const folders = [...foldersUpTo(root, dir), ...installsBelow(dir, command)];
   const { VIRTUAL_ENV, CONDA_PREFIX } = process.env;
-  // Activating the project's own environment changes nothing that is not counted already.
-  const isOwn = (venv: string): boolean => isInside(root, venv) && /^\.?venv$/.test(basename(venv));
+  // Activating an environment that is counted already changes nothing.
+  const isCounted = (venv: string): boolean =>
+    folders.some((folder) => VENVS.includes(relative(folder, venv)));
   const active = [VIRTUAL_ENV, CONDA_PREFIX].flatMap((venv) =>
-    venv && !isOwn(venv) ? venvState(venv) : [],
+    venv && !isCounted(venv) ? venvState(venv) : [],
   );
   const others = [
     ...managedPython(root, dir),

@@ -1,0 +1,180 @@
+import { readdirSync, renameSync } from "node:fs";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { digest } from "../../src/digest.js";
+import { Receipts } from "../../src/receipts/receipts.js";
+import { Store } from "../../src/store/store.js";
+import { Repo, tempDir, tempRepo } from "../rig/repo.js";
+import { check, holding, projectIn, signal, surveyFor } from "../rig/survey.js";
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.useRealTimers();
+});
+
+const [A, B] = [holding("src/a.js"), holding("src/b.js")];
+const PRUNED = { tree: "2".repeat(40), edits: [] };
+const SHELF = ".verify/receipts";
+
+/** One check in a repository. Each call is a run of its own, a second after the one before. */
+async function gate(keys = {}, repo = tempRepo(), config = {}) {
+  const project = await projectIn(repo, [check("test", { paths: ["src"], ...keys })], config);
+  const [own] = project.checks;
+  const open = async (content, { base = null, narrow, bypass, ...known } = {}) => {
+    vi.setSystemTime(Date.now() + 1000);
+    const survey = await surveyFor(project, content, { base: { commit: null }, ...known });
+    const receipts = new Receipts(survey, base, signal);
+    if (narrow) receipts.narrow(own);
+    if (bypass) receipts.bypass(own);
+    return receipts;
+  };
+  return {
+    repo,
+    pass: async (content, { inCheckout = false, ...how } = {}) => {
+      const receipts = await open(content, how);
+      receipts.record(own, content, await receipts.conditions(own), inCheckout);
+    },
+    fail: async (content, how) => (await open(content, how)).revoke(own, content),
+    covers: async (content, how) => (await open(content, how)).cover(own),
+    history: async (content) => [...(await open(content)).history(own)],
+    since: async (content) => (await (await open(content)).sinceLastPass(own)).map((it) => it.path),
+    slips: () => readdirSync(repo.path(SHELF)).map((name) => `${SHELF}/${name}`),
+  };
+}
+
+test("a pass counts for content that agrees in all that the check reads", async () => {
+  const { repo, pass, covers } = await gate();
+  expect(await covers(A)).toBe(false);
+  await pass(A);
+  expect([await covers(B), await covers(holding("src/a.js", "x"))]).toEqual([false, true]);
+  expect(await (await gate({ run: "other" }, repo)).covers(A)).toBe(false);
+  repo.write({ "node_modules/dep/a": "" });
+  expect(await covers(A)).toBe(false);
+});
+
+test("a pass that the base narrowed counts for that base, and a whole one for any", async () => {
+  const { pass, covers } = await gate();
+  const [one, two] = ["one", "two"].map((base) => ({ base, narrow: true }));
+  await pass(A, one);
+  expect([await covers(A, one), await covers(A, two), await covers(A)]).toEqual([
+    true,
+    false,
+    false,
+  ]);
+  await pass(A);
+  expect(await covers(A, two)).toBe(true);
+});
+
+test("a failure voids the passes that would have counted, and those in doubt", async () => {
+  const { pass, fail, history } = await gate();
+  for (const content of [A, B, PRUNED, holding("src/a.js", "x")]) await pass(content);
+  await fail(A);
+  expect((await history(A)).map(({ content }) => content)).toEqual([B]);
+});
+
+test("a receipt whose tree git has pruned vouches for nothing", async () => {
+  const { pass, covers, since } = await gate();
+  await pass(PRUNED);
+  expect([await covers(A), await since(A)]).toEqual([false, []]);
+});
+
+test("the receipt for this tree is found behind any number of newer ones", async () => {
+  const { pass, covers } = await gate();
+  await pass(A);
+  for (const digit of "123456789") await pass({ tree: digit.repeat(40), edits: [] });
+  expect(await covers(A)).toBe(true);
+});
+
+test("an engine is told of the last pass, and of a failure behind its cache", async () => {
+  const { pass, fail, since, history, covers } = await gate({ steer: () => {} });
+  expect(await since(A)).toEqual([]);
+  for (const content of [A, PRUNED, B]) await pass(content);
+  expect(await since(A)).toEqual(["src/a.js", "src/b.js"]);
+  const [last, ...earlier] = await history(A);
+  expect([last.whole, ...earlier.map((it) => it.content)]).toEqual([last.shared, PRUNED, A]);
+  await fail(A, { bypass: true });
+  expect((await history(A))[0]).toMatchObject({ content: A, whole: "failed" });
+  expect(await covers(A)).toBe(false);
+});
+
+describe("a private checkout", () => {
+  const PUSH = { door: "push", doubt: "a file differs" };
+
+  test("alone vouches for a commit in doubt, while what it carries is the same", async () => {
+    const { repo, pass, covers } = await gate({}, tempRepo(), { push: { carry: [".env"] } });
+    await pass(A);
+    expect(await covers(A, PUSH)).toBe(false);
+    await pass(A, { inCheckout: true });
+    expect(await covers(A, PUSH)).toBe(true);
+    repo.write({ ".env": "" });
+    expect(await covers(A, PUSH)).toBe(false);
+  });
+
+  test("vouches for the working tree until that gets another install", async () => {
+    const { repo, pass, covers } = await gate();
+    await pass(A, { inCheckout: true });
+    expect(await covers(A)).toBe(true);
+    repo.write({ "node_modules/dep/a": "" });
+    expect([await covers(A), await covers(A, PUSH)]).toEqual([false, true]);
+  });
+
+  test("does not vouch for a working tree with ignored inputs", async () => {
+    const { repo, pass, covers } = await gate({ inputs: { files: [".env"] } });
+    repo.write({ ".env": "" });
+    await pass(A, { inCheckout: true });
+    expect([await covers(A), await covers(A, PUSH)]).toEqual([false, true]);
+  });
+});
+
+describe("no receipt counts", () => {
+  const rewritten = (change) => (repo, path) => {
+    const text = change(repo.read(path));
+    repo.write({ [path]: null, [path.replace(/\w+$/, digest(Buffer.from(text)))]: text });
+  };
+
+  test.each([
+    ["that was edited", (repo, path) => repo.write({ [path]: `${repo.read(path)} ` })],
+    ["of another version", rewritten((text) => text.replace('"v":1', '"v":2'))],
+    ["that is no JSON", rewritten(() => "{")],
+    ["that is a folder", (repo, path) => repo.write({ [path]: null, [`${path}/a`]: "" })],
+    ["that is a draft", (repo, path) => renameSync(repo.path(path), repo.path(`${path}.draft`))],
+    ["in a store that git tracks", (repo) => repo.git("add", "-f", ".verify/.gitignore")],
+  ])("%s", async (_, damage) => {
+    const { repo, pass, covers, slips } = await gate();
+    await pass(A);
+    damage(repo, slips()[0]);
+    expect(await covers(A)).toBe(false);
+  });
+
+  test("once an input cannot be told", async () => {
+    const { repo, pass, covers } = await gate({ inputs: { commands: ["cat version"] } });
+    repo.write({ version: "" });
+    await pass(A);
+    repo.write({ version: null });
+    expect(await covers(A)).toBe(false);
+  });
+});
+
+describe("another worktree", () => {
+  async function pair() {
+    const [repo, linked] = [tempRepo({ a: "" }), new Repo(tempDir())];
+    repo.git("worktree", "add", "-q", "--detach", linked.dir);
+    const [main, other] = [await gate({}, repo), await gate({}, linked)];
+    await main.pass(A);
+    expect(await other.covers(A)).toBe(true);
+    return { main, other };
+  }
+
+  test("voids a receipt that it may not remove", async () => {
+    const { main, other } = await pair();
+    // Permissions do not bind root, so the refusal is staged.
+    vi.spyOn(Store.prototype, "remove").mockReturnValue(false);
+    await other.fail(A);
+    expect([main.slips().length, await main.covers(A)]).toEqual([1, false]);
+  });
+
+  test("takes no receipt where it could not record a failure", async () => {
+    const { other } = await pair();
+    other.repo.write({ [SHELF]: "a file" });
+    expect(await other.covers(A)).toBe(false);
+  });
+});
