@@ -7,7 +7,7 @@ const reasons = (evidence, commands = []) =>
 
 test("a doc's reason says how it was named, and by whom first", () => {
   const naming = (...mentions) => ({ mentions });
-  expect(reasons({ "a.js": naming("README.md"), "b.js": naming("README.md") })).toEqual({
+  expect(reasons({ "a.js": naming("readme.md"), "b.js": naming("readme.md") })).toEqual({
     "README.md": "named in a.js",
   });
   expect(reasons({ "a.js": naming("docs/*.md") })).toEqual({
@@ -19,7 +19,7 @@ test("a doc's reason says how it was named, and by whom first", () => {
 });
 
 test("what a task reads counts if any command runs any of its names", () => {
-  const conditional = [{ tasks: ["site", "spell"], mentions: ["README.md"] }];
+  const conditional = [{ tasks: ["site", "spell"], mentions: ["readme.md"] }];
   const evidence = { Makefile: { mentions: [], conditional } };
   expect(reasons(evidence, ["make test"])).toEqual({});
   expect(reasons(evidence, ["make test", "make spell"])).toEqual({
