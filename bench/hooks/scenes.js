@@ -1,0 +1,122 @@
+// The states in which hooks are timed. A scene sets itself up, and returns a function that starts
+// a round and lists its cases. Each round gives the gate a commit that it has not seen.
+import { stop, toolCall, turnStart } from "../rig/agent.js";
+import { CONFIG, VERIFY } from "../rig/gate.js";
+import { sample } from "../rig/sample.js";
+import { PROSE, SOURCE } from "./generate.js";
+import { hookCall, recordPush } from "./push.js";
+import { GATE } from "./rows.js";
+
+const REMEMBERS = ["wireit", "turbo"];
+
+const ours = (row, call) => ({ row, tool: GATE, call: () => call });
+const gatePush = (gate, checks) => ({ ...hookCall(gate, recordPush(gate)), checks });
+const verify = (gate, ...args) => ({ label: "verify", argv: [VERIFY, ...args], cwd: gate.dir });
+
+/** Never the same text twice, so that nothing has a result for it from before. */
+function edit(repo, file) {
+  repo.edit(file, `// ${process.hrtime.bigint()}\n`);
+}
+
+function commitEdit(repo, file) {
+  edit(repo, file);
+  repo.commit("Edit");
+}
+
+function commitVerified(gate) {
+  edit(gate, SOURCE);
+  sample(gate.place, { ...verify(gate, "--if-busy", "run"), checks: 1 });
+  gate.commit("Edit");
+}
+
+/** A case for each peer, pushing its repository's tip. `runs` says whether it starts the check. */
+function peerPushes({ shared, use }, names, row, runs) {
+  if (names.length === 0) return [];
+  const push = recordPush(shared);
+  return names.map((tool) => ({
+    row,
+    tool,
+    call() {
+      // Listing the inputs makes wireit slower where it has to run the check anyway.
+      use(tool === "wireit" && row === "check" ? "wireit without files" : tool);
+      return { ...hookCall(shared, push), checks: runs(tool) ? 1 : 0 };
+    },
+  }));
+}
+
+/** Gives the peers that remember a pass their pass on new content. */
+function primePeers(stage) {
+  commitEdit(stage.shared, SOURCE);
+  const names = stage.peers.filter((name) => REMEMBERS.includes(name));
+  for (const { tool, call } of peerPushes(stage, names, "priming", () => true)) {
+    sample(stage.shared.place, { label: `the first push with ${tool}`, ...call() });
+  }
+}
+
+/** Silence from the gate counts only if the same hook does act when there is cause. */
+function proveHooksAct(gate) {
+  commitEdit(gate, SOURCE);
+  sample(gate.place, { label: "an unverified push", ...gatePush(gate, 1) });
+  const bypass = toolCall(gate, "Bash", { command: "git push --no-verify" });
+  sample(gate.place, { ...bypass, accepts: (answer) => answer.includes('"deny"') });
+}
+
+export const SCENES = {
+  verified(stage) {
+    const { gate, shared } = stage;
+    proveHooksAct(gate);
+    if (shared) primePeers(stage);
+    const change = { file_path: gate.path(SOURCE), old_string: "input", new_string: "list" };
+    return (peers) => {
+      commitVerified(gate);
+      sample(gate.place, turnStart(gate));
+      return [
+        ours("verified", gatePush(gate, 0)),
+        ours("command", toolCall(gate, "Bash", { command: "git diff --stat && ls src | head" })),
+        ours("edit", toolCall(gate, "Edit", change)),
+        ours("status", verify(gate, "status")),
+        ours("stop", stop(gate)),
+        ...peerPushes(stage, peers, "verified", (name) => !REMEMBERS.includes(name)),
+      ];
+    };
+  },
+
+  detected({ gate }) {
+    gate.git("checkout", "--quiet", "main");
+    gate.git("rm", "--quiet", CONFIG);
+    gate.commit("Leave the steps to detection");
+    gate.publish();
+    gate.branch("topic");
+    return () => {
+      commitVerified(gate);
+      return [ours("detected", gatePush(gate, 0))];
+    };
+  },
+
+  docs(stage) {
+    const { gate, shared } = stage;
+    proveHooksAct(gate);
+    gate.branch("topic");
+    if (shared) {
+      primePeers(stage);
+      shared.git("branch", "--force", "main");
+      shared.publish();
+      shared.branch("topic");
+    }
+    return (peers) => {
+      commitEdit(gate, PROSE);
+      if (peers.length > 0) commitEdit(shared, PROSE);
+      const theirs = peerPushes(stage, peers, "docs", (name) => name === "husky");
+      return [ours("docs", gatePush(gate, 0)), ...theirs];
+    };
+  },
+
+  check(stage) {
+    const { gate, shared } = stage;
+    return (peers) => {
+      commitEdit(gate, SOURCE);
+      if (peers.length > 0) commitEdit(shared, SOURCE);
+      return [ours("check", gatePush(gate, 1)), ...peerPushes(stage, peers, "check", () => true)];
+    };
+  },
+};

@@ -1,0 +1,59 @@
+// The command line of npm run bench.
+import { parseArgs } from "node:util";
+
+const PARTS = ["hooks"];
+const SCENES = ["verified", "detected", "docs", "check"];
+const PEERS = ["lefthook", "prek", "wireit", "turbo", "husky"];
+
+const USAGE = `Usage: npm run bench -- [flags]
+
+  --parts LIST   Of ${PARTS}. Default: all.
+  --scenes LIST  Of the hooks: ${SCENES}. Default: all.
+  --peers LIST   Of ${PEERS}, or none. Default: all.
+  --sizes LIST   Files in the generated repositories. Default: 1000,50000,500000.
+  --runs N       Samples of each case. Default: more for quick cases, fewer for slow ones.
+  --dir FOLDER   Keeps the repositories and installs for the next run. Default: a temporary one.`;
+
+function refuse(problem) {
+  console.error(`bench: ${problem}\n\n${USAGE}`);
+  process.exit(64);
+}
+
+function choose(flag, text, known) {
+  const chosen = text?.split(",") ?? known;
+  const stranger = chosen.find((name) => !known.includes(name));
+  if (stranger !== undefined) refuse(`--${flag} does not know "${stranger}".`);
+  return known.filter((name) => chosen.includes(name));
+}
+
+function count(flag, text) {
+  if (!/^[1-9]\d*$/.test(text)) refuse(`--${flag} needs a whole number above 0, not "${text}".`);
+  return Number(text);
+}
+
+function parse(args) {
+  const names = ["parts", "scenes", "peers", "sizes", "runs", "dir"];
+  const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
+  try {
+    return parseArgs({ args, options: { ...options, help: { type: "boolean" } } }).values;
+  } catch (error) {
+    return refuse(error.message);
+  }
+}
+
+export function readOptions(args) {
+  const flags = parse(args);
+  if (flags.help) {
+    console.log(USAGE);
+    process.exit(0);
+  }
+  const sizes = (flags.sizes ?? "1000,50000,500000").split(",").map((it) => count("sizes", it));
+  return {
+    ...flags,
+    parts: choose("parts", flags.parts, PARTS),
+    scenes: choose("scenes", flags.scenes, SCENES),
+    peers: flags.peers === "none" ? [] : choose("peers", flags.peers, PEERS),
+    sizes: [...new Set(sizes)].sort((a, b) => a - b),
+    runs: flags.runs === undefined ? undefined : count("runs", flags.runs),
+  };
+}
