@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { configOf, GatedRepo, tarball } from "../rig/gate.js";
+import { online } from "../rig/isolate.js";
 import { tempDir, tempRepo } from "../rig/repo.js";
 import { everything, expectRefusal, init, linkGate, publishedRepo, STEPS } from "../rig/setup.js";
 
@@ -199,7 +200,7 @@ test("a fresh clone is gated after its install, and installs without the gate or
   withoutGate(clone);
   const npm = async (...args) => {
     const flags = ["--prefer-offline", "--no-audit", "--no-fund"];
-    const { code, text } = await clone.spawn("npm", [...args, ...flags]).done;
+    const { code, text } = await clone.spawn("npm", [...args, ...flags], { env: online() }).done;
     expect(code, text).toBe(0);
     clone.write({ "node_modules.built": null });
   };

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { online } from "../rig/isolate.js";
 import {
   LEFTHOOK,
   LOCAL,
@@ -13,6 +14,7 @@ import {
 } from "../rig/managers.js";
 import { Repo, tempRepo } from "../rig/repo.js";
 import { init, publishedRepo } from "../rig/setup.js";
+import { sourceRepo } from "../rig/source.js";
 
 const BROKEN = { "src/a.js": "bad\n" };
 const LEGACY = ".git/hooks/pre-push.legacy";
@@ -25,21 +27,22 @@ function branch(repo, name, files) {
   repo.git("checkout", "-q", "main");
 }
 
-describe.for([
+const SETUPS = [
   { manager: "lefthook", whole: true },
   { manager: "prek", whole: true },
   { manager: "prek", whole: false },
-  { manager: "pre-commit", whole: true },
   { manager: "pre-commit", whole: false },
-])("under $manager, after init: $whole", ({ manager, whole }) => {
-  async function setUp(context) {
-    const repo = await managedRepo(context, manager);
-    if (whole) await init(repo);
-    return repo;
-  }
+];
 
+async function setUp(context, { manager, whole }) {
+  const repo = await managedRepo(context, manager);
+  if (whole) await init(repo);
+  return repo;
+}
+
+describe.for(SETUPS)("under $manager, after init: $whole", (setup) => {
   test("the commit is checked, wherever the fix lies", async (context) => {
-    const repo = await setUp(context);
+    const repo = await setUp(context, setup);
     repo.commit(BROKEN);
     repo.write({ "src/a.js": "ok, staged\n" }).git("add", "-A");
     await refused(repo, "main");
@@ -65,7 +68,7 @@ describe.for([
   });
 
   test("a force push is checked for what it takes away, and prose is not", async (context) => {
-    const repo = await setUp(context);
+    const repo = await setUp(context, setup);
     const broken = repo.commit(BROKEN);
     repo.commit({ "src/a.js": "ok again\n" });
     publish(repo);
@@ -75,25 +78,33 @@ describe.for([
     repo.commit({ "README.md": "# Only prose\n" });
     await refused(repo, "--force", "main");
   });
-
-  test("a run by hand counts, and no second ref passes in silence", async (context) => {
-    const repo = await setUp(context);
-    publish(repo);
-    repo.commit({ "src/a.js": "ok too\n" });
-    expect((await repo.run()).code).toBe(0);
-    branch(repo, "second", BROKEN);
-    expect((await repo.run(["doctor"])).code).toBe(whole ? 0 : 1);
-    if (!whole) {
-      expect(await passesAtOnce(repo, "main", "second")).toContain("is NOT verified");
-      return;
-    }
-    await refused(repo, "main", "second");
-    expect(await passesAtOnce(repo, "main")).not.toContain("NOT verified");
-    repo.git("push", "-q", "--no-verify", "origin", "second");
-    repo.git("tag", "v2", "second");
-    await refused(repo, "v2");
-  });
 });
+
+// After init, prek and pre-commit run the same script first, so this is enough for the slower one.
+describe.for([...SETUPS, { manager: "pre-commit", whole: true }])(
+  "under $manager, after init: $whole",
+  (setup) => {
+    const { whole } = setup;
+
+    test("a run by hand counts, and no second ref passes in silence", async (context) => {
+      const repo = await setUp(context, setup);
+      publish(repo);
+      repo.commit({ "src/a.js": "ok too\n" });
+      expect((await repo.run()).code).toBe(0);
+      branch(repo, "second", BROKEN);
+      expect((await repo.run(["doctor"])).code).toBe(whole ? 0 : 1);
+      if (!whole) {
+        expect(await passesAtOnce(repo, "main", "second")).toContain("is NOT verified");
+        return;
+      }
+      await refused(repo, "main", "second");
+      expect(await passesAtOnce(repo, "main")).not.toContain("NOT verified");
+      repo.git("push", "-q", "--no-verify", "origin", "second");
+      repo.git("tag", "v2", "second");
+      await refused(repo, "v2");
+    });
+  },
+);
 
 describe.for(["prek", "pre-commit"])("%s", (manager) => {
   test("run by hand, it checks the last commit", async (context) => {
@@ -109,14 +120,12 @@ describe.for(["prek", "pre-commit"])("%s", (manager) => {
   });
 
   test("it installs the gate from a clone of this project", async (context) => {
-    const source = tempRepo();
-    const listing = execFileSync("git", ["ls-files", "-zco", "--exclude-standard"]);
-    for (const file of String(listing).split("\0").filter(existsSync))
-      cpSync(file, source.path(file));
+    const source = sourceRepo();
     const recipe = REMOTE.replace("URL_OF_VERIFY_GATE", source.dir);
     const repo = await managedRepo(context, manager, {
-      [CONFIG]: recipe.replace("COMMIT", source.commit()),
+      [CONFIG]: recipe.replace("COMMIT", source.git("rev-parse", "HEAD")),
     });
+    Object.assign(repo.env, online());
     publish(repo);
     repo.commit({ "src/a.js": "ok too\n" });
     expect((await repo.run()).code).toBe(0);

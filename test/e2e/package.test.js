@@ -1,11 +1,12 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { configOf, GatedRepo, gatedRepo, home, start, tarball } from "../rig/gate.js";
+import { online } from "../rig/isolate.js";
 import { tempRepo } from "../rig/repo.js";
+import { sourceRepo } from "../rig/source.js";
 
 const tool = (name) => resolve("node_modules", ".bin", name);
 const passing = [{ name: "test", run: "true" }];
@@ -57,18 +58,12 @@ test("the JSON Schema ships, and knows the config's keys", () => {
 });
 
 test("an install from a git URL builds itself and runs", async () => {
-  const source = tempRepo();
-  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  const paths = execFileSync("git", args, { encoding: "utf8" }).split("\0");
-  for (const path of paths.filter((it) => existsSync(it) && it !== "node_modules")) {
-    cpSync(path, source.path(path));
-  }
-  source.commit();
+  const source = sourceRepo();
   const files = { "package.json": { verify: configOf(passing) }, ".gitignore": "node_modules\n" };
   const repo = new GatedRepo(tempRepo(files).dir);
   const flags = ["--save-dev", "--prefer-offline", "--no-audit", "--no-fund"];
   const url = `git+${pathToFileURL(source.dir)}`;
-  const install = await repo.spawn("npm", ["install", ...flags, url]).done;
+  const install = await repo.spawn("npm", ["install", ...flags, url], { env: online() }).done;
   expect(install.code, install.text).toBe(0);
   const { stdout } = await repo.spawn(repo.path("node_modules/.bin/verify"), ["--json"]).done;
   expect(JSON.parse(stdout).outcome).toBe("passed");

@@ -1,16 +1,115 @@
-// Tests must behave alike by hand, in CI and inside a git hook, whatever the user's git settings.
+// Tests must behave alike by hand, under npm, in CI and inside a git hook, whatever the user has
+// set or installed, and must write only to their temporary folders and npm's cache.
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { execaSync } from "execa";
 
-const INHERITED =
+const OF_THE_CALLER =
   /^(GIT_|GITHUB_|GITLAB_|VERIFY_(SKIP|BASE)$|HUSKY$|VIRTUAL_ENV$|CI$|CI_|(FORCE|NO)_COLOR$)/;
+const OF_NPM = /^(p?npm_|yarn_|(INIT_CWD|PREFIX|DESTDIR|NODE_PATH)$)/i;
+const FOR_DOWNLOADS =
+  /^npm_config_(.*registry|\/\/.*|_auth.*|ca|cafile|cert|key|strict.ssl|.*proxy)$/i;
+const PLACES =
+  /^(XDG_\w+_HOME|CARGO_(HOME|TARGET_DIR)|GO(CACHE|MODCACHE|PATH)|(UV|POETRY|RUFF|MYPY)_\w*(DIR|HOME|PATH|ENVIRONMENT))$/;
 
-for (const name of Object.keys(process.env)) if (INHERITED.test(name)) delete process.env[name];
+/** Where version managers keep their programs, which they would look for in the new home. */
+const INSTALLS = {
+  ASDF_DATA_DIR: ".asdf",
+  MISE_DATA_DIR: ".local/share/mise",
+  PYTHONUSERBASE: ".local",
+  RUSTUP_HOME: ".rustup",
+  VOLTA_HOME: ".volta",
+};
 
-Object.assign(process.env, {
-  // Git for Windows knows this name too.
-  GIT_CONFIG_GLOBAL: "/dev/null",
-  GIT_CONFIG_NOSYSTEM: "1",
-  GIT_AUTHOR_NAME: "test",
-  GIT_AUTHOR_EMAIL: "test@example.com",
-  GIT_COMMITTER_NAME: "test",
-  GIT_COMMITTER_EMAIL: "test@example.com",
-});
+const isGate = (name) => /^verify(-gate)?(\.cmd|\.ps1)?$/.test(name);
+
+/** A folder that has the gate is replaced by links to the rest of it, which may include Node. */
+function withoutGate(folder, scratch) {
+  if (!["verify", "verify-gate"].some((name) => existsSync(join(folder, name)))) return folder;
+  const rest = mkdtempSync(join(scratch, "path-"));
+  for (const name of readdirSync(folder)) {
+    if (!isGate(name)) symlinkSync(join(folder, name), join(rest, name));
+  }
+  return rest;
+}
+
+function npmPlaces(env) {
+  const args = ["config", "get", "cache", "userconfig", "globalconfig"];
+  const { stdout } = execaSync("npm", args, { env, extendEnv: false, lines: true });
+  return Object.fromEntries(stdout.map((line) => `npm_config_${line}`.split(/=(.*)/, 2)));
+}
+
+/** The environment for tests, given the caller's. Its home and its TMPDIR lie in `scratch`. */
+export function isolated({ NODE_EXTRA_CA_CERTS, ...caller }, scratch) {
+  const kept = Object.entries(caller).filter(
+    ([name]) =>
+      FOR_DOWNLOADS.test(name) || ![OF_THE_CALLER, OF_NPM, PLACES].some((it) => it.test(name)),
+  );
+  const installs = Object.entries(INSTALLS)
+    .map(([name, folder]) => [name, join(homedir(), folder)])
+    .filter(([, folder]) => existsSync(folder));
+  const npm = npmPlaces(caller);
+  const HOME = join(scratch, "home");
+  mkdirSync(HOME);
+  // pre-commit hides `userconfig` from npm, which then looks for the registry here.
+  if (process.platform !== "win32") symlinkSync(npm.npm_config_userconfig, join(HOME, ".npmrc"));
+
+  return {
+    ...Object.fromEntries([...installs, ...kept]),
+    ...npm,
+    // Loading them doubles the cost of starting Node, so only `online` hands them on.
+    ...(NODE_EXTRA_CA_CERTS && { TESTS_CA_CERTS: NODE_EXTRA_CA_CERTS }),
+    HOME,
+    TMPDIR: scratch,
+    TESTS_SCRATCH: scratch,
+    PATH: caller.PATH.split(delimiter)
+      .filter((folder) => !/node_modules[\\/]\.bin$|node-gyp-bin$/.test(folder))
+      .map((folder) => withoutGate(folder, scratch))
+      .join(delimiter),
+    // In capitals, as prek sets it: the other spelling would win over prek's own.
+    NPM_CONFIG_PREFIX: join(HOME, "npm"),
+    npm_config_audit: "false",
+    npm_config_fund: "false",
+    npm_config_update_notifier: "false",
+    npm_config_logs_max: "0",
+    // Git for Windows knows this name too.
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_AUTHOR_NAME: "test",
+    GIT_AUTHOR_EMAIL: "test@example.com",
+    GIT_COMMITTER_NAME: "test",
+    GIT_COMMITTER_EMAIL: "test@example.com",
+  };
+}
+
+/** What to add to the environment of a program that may download packages. */
+export function online() {
+  return { NODE_EXTRA_CA_CERTS: process.env.TESTS_CA_CERTS };
+}
+
+/** Runs before the workers start, and they inherit the result. */
+export default function setup() {
+  // Each project asks for it, and the first one serves all.
+  if (process.env.TESTS_SCRATCH) return;
+  const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), "verify-")));
+  const caller = { ...process.env, PATH: process.env.PATH };
+  replaceEnvironment(isolated(caller, scratch));
+  return () => {
+    replaceEnvironment(caller);
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  };
+}
+
+function replaceEnvironment(env) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, env);
+}

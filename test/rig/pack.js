@@ -4,10 +4,11 @@ import { mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execaSync } from "execa";
+import { online } from "./isolate.js";
 
 export default function setup({ provide }) {
   const home = realpathSync.native(mkdtempSync(join(tmpdir(), "verify-pack-")));
-  const env = { ...process.env, HUSKY: "0" };
+  const env = { ...online(), HUSKY: "0" };
   const npm = (cwd, ...args) => execaSync("npm", args, { cwd, env });
   npm(process.cwd(), "pack", "--pack-destination", home);
   const tarball = join(home, readdirSync(home)[0]);

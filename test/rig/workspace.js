@@ -51,7 +51,6 @@ export async function equip(repo, manager = "npm") {
     TURBO_TELEMETRY_DISABLED: "1",
     TURBO_NO_UPDATE_NOTIFIER: "1",
     NX_NO_CLOUD: "true",
-    npm_config_update_notifier: "false",
     npm_config_offline: "true",
     npm_config_store_dir: join(repo.outside, "store"),
     XDG_CONFIG_HOME: join(repo.outside, "config"),

@@ -19,6 +19,8 @@ export const gemini = {
     env: {
       GEMINI_API_KEY: "dummy",
       GOOGLE_GEMINI_BASE_URL: url,
+      // Otherwise it loads a second time, only to have a larger heap.
+      GEMINI_CLI_NO_RELAUNCH: "true",
       GEMINI_CLI_TRUST_WORKSPACE: "true",
     },
     args: ["--model", "gemini-2.5-flash", "--approval-mode", "yolo", "--prompt", prompt],
