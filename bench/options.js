@@ -1,18 +1,20 @@
 // The command line of npm run bench.
 import { parseArgs } from "node:util";
 
-const PARTS = ["hooks"];
+const PARTS = ["hooks", "output", "day"];
 const SCENES = ["verified", "detected", "docs", "check"];
 const PEERS = ["lefthook", "prek", "wireit", "turbo", "husky"];
 
 const USAGE = `Usage: npm run bench -- [flags]
 
-  --parts LIST   Of ${PARTS}. Default: all.
-  --scenes LIST  Of the hooks: ${SCENES}. Default: all.
-  --peers LIST   Of ${PEERS}, or none. Default: all.
-  --sizes LIST   Files in the generated repositories. Default: 1000,50000,500000.
-  --runs N       Samples of each case. Default: more for quick cases, fewer for slow ones.
-  --dir FOLDER   Keeps the repositories and installs for the next run. Default: a temporary one.`;
+  --parts LIST      Of ${PARTS}. Default: all.
+  --scenes LIST     Of the hooks: ${SCENES}. Default: all.
+  --peers LIST      Of ${PEERS}, or none. Default: all.
+  --sizes LIST      Files in the generated repositories. Default: 1000,50000,500000.
+  --runs N          Samples of each case. Default: more for quick cases, fewer for slow ones.
+  --dir FOLDER      Keeps the repositories and installs for the next run. Default: a temporary one.
+  --commander PATH  A clone of commander.js, for the day. Default: clone it from GitHub.
+  --unfiltered      In the day, the peers run their commands on a push of prose too.`;
 
 function refuse(problem) {
   console.error(`bench: ${problem}\n\n${USAGE}`);
@@ -32,10 +34,13 @@ function count(flag, text) {
 }
 
 function parse(args) {
-  const names = ["parts", "scenes", "peers", "sizes", "runs", "dir"];
+  const names = ["parts", "scenes", "peers", "sizes", "runs", "dir", "commander"];
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
   try {
-    return parseArgs({ args, options: { ...options, help: { type: "boolean" } } }).values;
+    return parseArgs({
+      args,
+      options: { ...options, unfiltered: { type: "boolean" }, help: { type: "boolean" } },
+    }).values;
   } catch (error) {
     return refuse(error.message);
   }

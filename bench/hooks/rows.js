@@ -12,5 +12,3 @@ export const ROWS = {
   stop: row("Agent stop with nothing to do", 3, 8),
   check: row("Push that runs one no-op check", 5, 12),
 };
-
-export const GATE = "verify-gate";

@@ -1,11 +1,10 @@
 // The states in which hooks are timed. A scene sets itself up, and returns a function that starts
 // a round and lists its cases. Each round gives the gate a commit that it has not seen.
 import { stop, toolCall, turnStart } from "../rig/agent.js";
-import { CONFIG, VERIFY } from "../rig/gate.js";
+import { CONFIG, GATE, VERIFY } from "../rig/gate.js";
 import { sample } from "../rig/sample.js";
 import { PROSE, SOURCE } from "./generate.js";
 import { hookCall, recordPush } from "./push.js";
-import { GATE } from "./rows.js";
 
 const REMEMBERS = ["wireit", "turbo"];
 

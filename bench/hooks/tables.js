@@ -1,6 +1,7 @@
 // Words the hooks' samples as tables.
 import { figure, median, spread, table, verdict } from "../rig/figures.js";
-import { GATE, ROWS } from "./rows.js";
+import { GATE } from "../rig/gate.js";
+import { ROWS } from "./rows.js";
 
 export const GROWTH = [50_000, 500_000];
 

@@ -1,6 +1,7 @@
 // Sets the gate up in a repository, as the README says to.
 import { installGate } from "./install.js";
 
+export const GATE = "verify-gate";
 export const VERIFY = "node_modules/.bin/verify";
 export const CONFIG = "verify.config.json";
 
