@@ -16,7 +16,7 @@ test("npm keeps its registry and cache, but no place to install to", () => {
   const [theirs, scratch] = [tempDir(), tempDir()];
   new Repo(theirs).write({ npmrc: `prefix=${theirs}\ncafile=${theirs}/ca.pem\n` });
   const caller = {
-    ...process.env,
+    PATH: process.env.PATH,
     npm_config_prefix: theirs,
     npm_config_global: "true",
     npm_config_userconfig: join(theirs, "npmrc"),
