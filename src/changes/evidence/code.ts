@@ -29,6 +29,8 @@ const DIRECTIVE = /^\/\/go:|<reference|include_(str|bytes)!|(read\w*|open)\(|^#\
 
 const EXCLUSION =
   /(?:ignore|exclude|omit)[\w-]{0,20}["']?\s*(?:[:=]|\()\s*\[[^\]]{0,4000}\]|--(?:ignore|exclude)[\w-]*[= ]\S+|(?<=["'\s])![\w.*]*[/.*][^\s"',]*/g;
+/** A whole string such as "!{projectRoot}/*.md". With a second `!` it names a webpack loader. */
+const NEGATED_GLOB = /(?<=["'`])![\w{$@.*][^\s"'`!]{0,400}(?=["'`])/g;
 const ONLY_EXTENSION = /^\*?\.\w+$/;
 const EXTENSION_TEST = new RegExp(`(?:\\bext|extension|suffix).{0,40}["']${anyOf(MARKUP)}["']`);
 /** A folder that the file also names, or one of the tests' own. */
@@ -37,7 +39,7 @@ const MOST_MENTIONS = 20_000;
 
 /** Takes out what a tool is told not to read. */
 export function withoutExclusions(text: string): string {
-  return text.replace(EXCLUSION, " ");
+  return text.replace(NEGATED_GLOB, " ").replace(EXCLUSION, " ");
 }
 
 /** Gathers the mentions in one file from its lines, of which it needs only the telling ones. */
