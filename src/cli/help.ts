@@ -9,10 +9,11 @@ Commands
   verify log [RUN]          Show a run's transcript; --only NAME: a check's output; --list
   verify init               Write the config and install the pre-push hook; --dry-run
   verify init --agent LIST  Also gate these agents: claude, codex, cursor, gemini, copilot
+  verify init --hooks-only  Set a fresh clone up for the hook that is committed
   verify uninstall          Take out what init wired; --dry-run
   verify doctor             Exit 0 if the hook would fire and the checks can start
-  verify hook pre-push      What .husky/pre-push calls, with git's arguments and input
-  verify hook agent         What agent clients call, for every event (--client NAME)
+  verify hook pre-push      What .husky/pre-push calls, with git's input; or --pre-commit
+  verify hook agent         What agent clients call, for every event; --client, --project
   verify policy             Print allow, ask or deny for --path P or --command C
   verify approve PATH...    Let an agent change paths that policy marks ask
   verify examples           Find, tag and run the example programs; exit 1 if any failed
