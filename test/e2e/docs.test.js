@@ -39,7 +39,7 @@ const STAND_INS = {
 function callOf(line) {
   return /^(?:\$ |- |run: )*(?:npx (?:--no-install )?)?verify(?:-gate)?( .*|$)/
     .exec(line.trim())?.[1]
-    .replace(/ +#.*| > .*/, "")
+    .replace(/ +(#|> |\\\|).*/, "")
     .trim();
 }
 
@@ -87,7 +87,7 @@ test("--help and the manual have the same commands and flags", async () => {
   const flags = ours.flatMap(flagsIn).filter((flag) => !FOREIGN_FLAGS.includes(flag));
   expect(unique(flags)).toEqual(unique(flagsIn(stdout)));
 
-  const commandOf = (words) => /^[a-z -]*?(?= *($|--|[A-Z[]))/.exec(words)[0];
+  const commandOf = (words) => /^[a-z -]*?(?= *$| *(--|[A-Z[])| \S*[./])/.exec(words)[0];
   const inHelp = [...stdout.matchAll(/^ {2}verify (.{18})/gm)].map(([, words]) => words);
   expect(unique(calls.map(commandOf))).toEqual(unique(inHelp.map(commandOf)));
 });
@@ -102,7 +102,9 @@ test("every command runs", async () => {
   await repo.run(["examples"]);
   // `doctor` needs the hook, and `uninstall` takes it out.
   const rank = (call) => (call.startsWith("init") ? 0 : call.startsWith("uninstall") ? 2 : 1);
-  const filled = calls.map((call) =>
+  // Prose may name a command without the paths that it needs.
+  const whole = calls.filter((call) => !calls.includes(`${call} PATH...`));
+  const filled = whole.map((call) =>
     call
       .replace(/\[([^\]]*)\]/g, "$1")
       .replace(/(?<=^| )[A-Z]+(\.\.\.)?(?= |$)/g, (word) => words[word] ?? word),
