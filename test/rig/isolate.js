@@ -1,5 +1,5 @@
 // Tests must behave alike by hand, under npm, in CI and inside a git hook, whatever the user has
-// set or installed, and must write only to their temporary folders and npm's cache.
+// set or installed, and must write only to their temporary folders.
 import {
   existsSync,
   mkdirSync,
@@ -42,8 +42,10 @@ function withoutGate(folder, scratch) {
   return rest;
 }
 
-function npmPlaces(env) {
-  const args = ["config", "get", "cache", "userconfig", "globalconfig"];
+/** The global one lies under npm's prefix, so npm would lose it when the prefix moves. */
+function npmConfigFiles(caller, scratch) {
+  const env = { ...caller, npm_config_cache: join(scratch, "cache"), TMPDIR: scratch };
+  const args = ["config", "get", "userconfig", "globalconfig"];
   const { stdout } = execaSync("npm", args, { env, extendEnv: false, lines: true });
   return Object.fromEntries(stdout.map((line) => `npm_config_${line}`.split(/=(.*)/, 2)));
 }
@@ -57,7 +59,7 @@ export function isolated({ NODE_EXTRA_CA_CERTS, ...caller }, scratch) {
   const installs = Object.entries(INSTALLS)
     .map(([name, folder]) => [name, join(homedir(), folder)])
     .filter(([, folder]) => existsSync(folder));
-  const npm = npmPlaces(caller);
+  const npm = npmConfigFiles(caller, scratch);
   const HOME = join(scratch, "home");
   mkdirSync(HOME);
   // pre-commit hides `userconfig` from npm, which then looks for the registry here.
@@ -77,6 +79,7 @@ export function isolated({ NODE_EXTRA_CA_CERTS, ...caller }, scratch) {
       .join(delimiter),
     // In capitals, as prek sets it: the other spelling would win over prek's own.
     NPM_CONFIG_PREFIX: join(HOME, "npm"),
+    npm_config_cache: join(HOME, ".npm"),
     npm_config_audit: "false",
     npm_config_fund: "false",
     npm_config_update_notifier: "false",
