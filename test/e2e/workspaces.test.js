@@ -103,7 +103,7 @@ fs.writeFileSync("dist/index.js", "module.exports = " + JSON.stringify(require("
 });
 
 test("of many packages a few run at once, none starts after a failure, and the table stays short", async () => {
-  const names = Array.from({ length: 12 }, (_, at) => `p${100 + at}`);
+  const names = Array.from({ length: 13 }, (_, at) => `p${100 + at}`);
   const note = (word) => `echo ${word} >> "$RAN"`;
   const scripts = {
     lint: `${note("start")}; sh ../../lint.sh; code=$?; ${note("end")}; exit $code`,
@@ -115,10 +115,10 @@ test("of many packages a few run at once, none starts after a failure, and the t
   const repo = new GatedRepo(tempRepo(all).dir);
   const { code, text } = await repo.run();
   expect(code).toBe(0);
-  expect(text).toMatch(/passed +lint \(12 checks\)/);
+  expect(text).toMatch(/passed +lint \(13 checks\)/);
   let running = 0;
   const levels = repo.ran().map((word) => (word === "start" ? ++running : --running));
-  expect([levels.length, Math.max(...levels) <= 3]).toEqual([24, true]);
+  expect([levels.length, Math.max(...levels) <= 3]).toEqual([26, true]);
 
   repo.write({ "lint.sh": "exit 5" });
   expect((await repo.run()).code).toBe(5);

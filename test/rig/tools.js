@@ -1,4 +1,4 @@
-// The large programs that test/tools pins, installed when a test first asks for one.
+// The large programs that test/tools pins, installed when a test file first imports this.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import {
@@ -62,3 +62,6 @@ async function install(name) {
     rmSync(cwd, REMOVE);
   }
 }
+
+// Done as the test file loads, so that a first install does not use up the time limit of a test.
+await installTools();
