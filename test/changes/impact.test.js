@@ -83,3 +83,9 @@ test("manifests and lockfiles are known by their whole name", () => {
   expect(names.filter((name) => !isManifest(`api/${name}`))).toEqual([]);
   expect(["a.json", "requirements.txt.md", "go.mod/a"].filter(isManifest)).toEqual([]);
 });
+
+test("when the search fails, nothing is docs", async () => {
+  const project = await projectIn(tempRepo(), [check("test")]);
+  const impact = new Impact({ ...project, files: { ...project.files, commit: "1".repeat(40) } });
+  expect(await impact.firstRead(project.checks[0], [added("A.md")])).toBe("A.md");
+});

@@ -17,7 +17,7 @@ const FOLDER = new RegExp(`(?<=^|[/*])${anyOf(DOC_FOLDERS)}(?=$|[/*])`);
 const NAME = new RegExp(`(^|/)\\.?${anyOf(DOC_NAMES)}(-(mit|apache|bsd))?([-_.]?\\*)?$`);
 const LONGEST_PATH = 400;
 /** Words that mean the docs wherever they stand. Others, such as "history", seldom do. */
-const PLAINLY_DOCS = /^(docs?|documentation|readme|changelog|licen[cs]e)$/;
+const PLAINLY_DOCS = /^(docs?|documentation|readme|changelog|licen[cs]e(mit|apache|bsd)?)$/;
 /** What comes before a label, as opposed to a path. */
 const LABEL =
   /(?<![a-z])(name|id|class|classname|alt|title|label|type|kind|group|tag|scope)["']? ?(=+|:) ?["'`]$/;
@@ -92,7 +92,7 @@ function spellings(raw: string): string[] {
   const word = raw
     .replace(/(?<=\.\w+)(\?\w[\w-]*|#[\w-]*|\.)$/, "")
     .replace(/\\+$/, "")
-    .replace(/\$(\/\w*(\.\w+)?)?$/, "");
+    .replace(/\$(\/\w*(\.\w+)?)?$|(?<=\\\.\w+\??)\/[gimsuy]*(\.(test|exec))?$/, "");
   if (word.endsWith(".mdx?")) return [word.slice(0, -1), word.slice(0, -2)].flatMap(spellings);
   if (!word.includes("\\")) return [word.replaceAll("?", "*")];
   const unescaped = word
