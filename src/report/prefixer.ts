@@ -4,9 +4,9 @@ import { continuesCharacter } from "../tail.js";
 export const LONGEST_LINE_BYTES = 64 * 1024;
 
 const NEWLINE = 0x0a;
-const RETURN = 0x0d;
 const WORD_BYTES = 4;
-const BLOCK_BYTES = 64 * 1024;
+/** Enough for a full pipe's lines with their prefixes to go out in one write, as a rule. */
+const BLOCK_BYTES = 256 * 1024;
 
 function viewOf(bytes: Buffer): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -76,7 +76,9 @@ export class Prefixer {
 
 /**
  * Copies prefixed lines until the block is full, and returns how far it read and wrote. It goes by
- * words, with no native call for each line, to keep up with a flood of short lines.
+ * words, with no native call for each line, to keep up with a flood of short lines. Each `| 0`
+ * spares the loop a test for overflow, and each literal a load, since a bundled
+ * constant is a variable.
  */
 function copyLines(
   source: DataView,
@@ -86,25 +88,30 @@ function copyLines(
   prefixWords: Int32Array,
   prefixBytes: number,
 ): [number, number] {
+  const { length } = prefixWords;
   let from = start;
   let to = 0;
   while (from < end && to < BLOCK_BYTES) {
-    for (let at = 0; at < prefixWords.length; at++) {
-      target.setInt32(to + at * WORD_BYTES, prefixWords[at] as number, true);
+    for (let at = 0; at < length; at++) {
+      target.setInt32((to + at * 4) | 0, prefixWords[at] as number, true);
     }
-    to += prefixBytes;
+    to = (to + prefixBytes) | 0;
     for (;;) {
       const word = source.getInt32(from, true);
       target.setInt32(to, word, true);
       // The lowest bit set here marks the first of the four bytes that is \r or below.
       const low = (word - 0x0e0e0e0e) & ~word & 0x80808080;
-      const step = low & 0x80 ? 1 : low & 0x8000 ? 2 : low & 0x800000 ? 3 : WORD_BYTES;
-      from += step;
-      to += step;
-      if (low === 0) continue;
-      const byte = source.getUint8(from - 1);
+      if (low === 0) {
+        from = (from + 4) | 0;
+        to = (to + 4) | 0;
+        continue;
+      }
+      const step = low & 0x80 ? 1 : low & 0x8000 ? 2 : low & 0x800000 ? 3 : 4;
+      from = (from + step) | 0;
+      to = (to + step) | 0;
+      const byte = (word >> (8 * step - 8)) & 0xff;
       // A progress bar's lone \r would overwrite the prefix, so it gets one again.
-      if (byte === NEWLINE || (byte === RETURN && source.getUint8(from) !== NEWLINE)) break;
+      if (byte === 0x0a || (byte === 0x0d && source.getUint8(from) !== 0x0a)) break;
     }
   }
   return [from, to];
