@@ -13,7 +13,7 @@ const USAGE = `Usage: npm run bench -- [flags]
   --sizes LIST      Files in the generated repositories. Default: 1000,50000,500000.
   --runs N          Samples of each case. Default: more for quick cases, fewer for slow ones.
   --dir FOLDER      Keeps the repositories and installs for the next run. Default: a temporary one.
-  --commander PATH  A clone of commander.js, for the day. Default: clone it from GitHub.
+  --commander FROM  A URL or path to clone commander.js from, for the day. Default: GitHub.
   --unfiltered      In the day, the peers run their commands on a push of prose too.`;
 
 function refuse(problem) {

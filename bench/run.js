@@ -4,6 +4,8 @@ import { installPeers, packGate } from "./rig/install.js";
 import { describeMachine } from "./rig/machine.js";
 import { openPlace } from "./rig/place.js";
 
+const secondsSince = (start) => Math.round((performance.now() - start) / 1000);
+
 const options = readOptions(process.argv.slice(2));
 const place = openPlace(options.dir);
 packGate(place);
@@ -12,6 +14,8 @@ installPeers(place);
 console.log(describeMachine(place));
 for (const part of options.parts) {
   const { measure } = await import(`./${part}/index.js`);
+  const start = performance.now();
   console.log(`\n${await measure(place, options)}`);
+  console.error(`The ${part} took ${secondsSince(start)} s.`);
 }
-console.error(`Done in ${Math.round(performance.now() / 1000)} s.`);
+console.error(`Done in ${secondsSince(0)} s.`);

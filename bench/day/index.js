@@ -30,7 +30,7 @@ function report(players, unfiltered) {
 }
 
 export function measure(place, options) {
-  const { runs = 1, unfiltered } = options;
+  const { runs = 3, unfiltered } = options;
   const tools = [GATE, ...options.peers.filter((name) => name in MANAGERS)];
   const players = tools.map((tool) => ({
     tool,

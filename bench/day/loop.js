@@ -14,6 +14,12 @@ function byHand({ repo, tool }) {
   return { argv: [peerProgram(repo.place, tool), ...MANAGERS[tool].byHand] };
 }
 
+/** The agent may stop, and any word to the person is that all has passed. */
+function saysPassed(answer) {
+  const { decision, systemMessage } = JSON.parse(answer || "{}");
+  return !decision && (systemMessage?.includes(`${STEPS.length} checks passed`) ?? true);
+}
+
 function push(repo, ...flags) {
   const arrived = () =>
     repo.git("ls-remote", "origin", "topic").startsWith(repo.git("rev-parse", "HEAD").trim());
@@ -29,7 +35,7 @@ export const MOMENTS = [
       repo.branch("topic");
       if (tool === GATE) sample(repo.place, turnStart(repo));
       repo.edit(CODE, `// ${process.hrtime.bigint()}\n`);
-      return tool === GATE ? stop(repo) : byHand(player);
+      return tool === GATE ? { ...stop(repo), accepts: saysPassed } : byHand(player);
     },
   },
   { title: "A run by hand", runsChecks: ({ tool }) => tool !== GATE, prepare: byHand },

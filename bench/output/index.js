@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { figure, median, spread, table, verdict } from "../rig/figures.js";
 import { CONFIG, setUpGate, VERIFY } from "../rig/gate.js";
-import { emptyFolder } from "../rig/place.js";
+import { emptyFolder, remove } from "../rig/place.js";
 import { Repo } from "../rig/repo.js";
 import { inTurn, peakMegabytes, sample, TALLY, weighed } from "../rig/sample.js";
 
@@ -14,6 +14,7 @@ const LEAST_MB_PER_SECOND = 200;
 const MOST_MB = 150;
 /** More than the gate says by itself. */
 const OWN_BYTES = 2000;
+const TEE_LOG = "tee.log";
 
 const SHAPES = [
   { title: "A lone check", names: ["one"], prefix: "" },
@@ -23,11 +24,27 @@ const SHAPES = [
 /** The pipe's status is that of its reader, so a failure is told as a word that spoils the count. */
 const COUNTED = '{ { "$@" 2>&1 || echo failed >&3; } | wc -c; } 3>&1';
 
-function flood(repo, { names, prefix }, lineBytes) {
-  const run = `${TALLY}; cat${` "$HOME/lines-${lineBytes}"`.repeat(TOTAL_MB / FILE_MB / names.length)}`;
-  // The gate repeats a command when it starts it, so a long one is kept in a script.
-  repo.write("flood.sh", run);
-  const checks = names.map((name) => ({ name, run: "sh flood.sh" }));
+/** The gate repeats a command when it starts it, so a long one is kept in a script. */
+function printing(repo, megabytes, lineBytes) {
+  const files = ` "$HOME/lines-${lineBytes}"`.repeat(megabytes / FILE_MB);
+  repo.write("flood.sh", `${TALLY}; cat${files}`);
+  return "sh flood.sh";
+}
+
+/** The yardstick: what it costs only to pass the same bytes on and keep a log of them. */
+function throughTee(repo, lineBytes) {
+  return {
+    label: "output through tee",
+    argv: ["sh", "-c", `${printing(repo, TOTAL_MB, lineBytes)} | tee ${TEE_LOG} | wc -c`],
+    cwd: repo.dir,
+    checks: 1,
+    accepts: (bytes) => Number(bytes) === TOTAL_MB * 1e6,
+  };
+}
+
+function throughGate(repo, { names, prefix }, lineBytes) {
+  const run = printing(repo, TOTAL_MB / names.length, lineBytes);
+  const checks = names.map((name) => ({ name, run }));
   const step = checks.length > 1 ? { name: "group", parallel: checks } : checks[0];
   repo.write(CONFIG, { steps: [step] });
   const expected = ((TOTAL_MB * 1e6) / lineBytes) * (lineBytes + prefix.length);
@@ -56,15 +73,24 @@ function setUp(place) {
   return repo;
 }
 
-export function measure(place, { runs = 3 }) {
+function speedOf(repo, call) {
+  const ms = sample(repo.place, call);
+  // Otherwise a later sample would wait while this one's log is written to the disk.
+  for (const log of [TEE_LOG, ".verify/runs"]) remove(repo.path(log));
+  return (TOTAL_MB * 1000) / ms;
+}
+
+export function measure(place, { runs = 5 }) {
   const repo = setUp(place);
   const cases = SHAPES.flatMap((shape) =>
     LINE_BYTES.map((bytes) => ({ shape, bytes, speeds: [], peaks: [] })),
   );
+  const tee = [];
   for (let round = 0; round < runs; round++) {
     console.error(`Output: round ${round + 1} of ${runs}`);
+    tee.push(speedOf(repo, throughTee(repo, LINE_BYTES.at(-1))));
     for (const { shape, bytes, speeds, peaks } of inTurn(cases, round)) {
-      speeds.push((TOTAL_MB * 1000) / sample(place, flood(repo, shape, bytes)));
+      speeds.push(speedOf(repo, throughGate(repo, shape, bytes)));
       peaks.push(peakMegabytes(place));
     }
   }
@@ -77,5 +103,9 @@ export function measure(place, { runs = 3 }) {
     verdict(MOST_MB, Math.max(...peaks) < MOST_MB),
   ]);
   const head = ["Output of", "Bytes in a line", "MB/s", "Target", "Peak memory, MB", "Target"];
-  return `### Output, ${TOTAL_MB} MB\n\n${table(head, rows)}`;
+  return [
+    `### Output, ${TOTAL_MB} MB`,
+    `Through \`tee\` alone, it passed at ${spread(tee)} MB/s.`,
+    table(head, rows),
+  ].join("\n\n");
 }
