@@ -6,7 +6,7 @@ import { generated } from "./generate.js";
 import { setUpPeers } from "./peers.js";
 import { playRounds } from "./rounds.js";
 import { SCENES } from "./scenes.js";
-import { GROWTH, growthTable, sizeTable } from "./tables.js";
+import { growthTable, sizeTable } from "./tables.js";
 
 /** A peer is left out where its time on the size before, in proportion, would be longer. */
 const LONGEST_CALL_MS = 30_000;
@@ -44,7 +44,8 @@ function tooSlow(results, scene, tool, size) {
 
 export async function measure(place, options) {
   const results = [];
-  const growing = GROWTH.every((size) => options.sizes.includes(size));
+  const largest = options.sizes.slice(-2);
+  const growing = largest.length === 2;
   for (const size of options.sizes) {
     const set = await setStage(place, size, options.peers.length > 0);
     for (const scene of options.scenes) {
@@ -54,12 +55,12 @@ export async function measure(place, options) {
       set.repos.forEach(startOver);
       const plan = {
         runs: options.runs ?? usualRuns(size),
-        weigh: growing && GROWTH.includes(size),
+        weigh: growing && largest.includes(size),
       };
       const played = playRounds(stage, SCENES[scene](stage), plan);
       results.push(...played.map((result) => ({ ...result, scene, size })));
     }
   }
   const tables = options.sizes.map((size) => sizeTable(results, size, options.peers));
-  return [...tables, ...(growing ? [growthTable(results)] : [])].join("\n\n");
+  return [...tables, ...(growing ? [growthTable(results, largest)] : [])].join("\n\n");
 }

@@ -3,8 +3,6 @@ import { figure, median, spread, table, verdict } from "../rig/figures.js";
 import { GATE } from "../rig/gate.js";
 import { ROWS } from "./rows.js";
 
-export const GROWTH = [50_000, 500_000];
-
 const files = (size) => size.toLocaleString("en");
 const pick = (results, wanted) =>
   results.filter((it) => Object.entries(wanted).every(([key, value]) => it[key] === value));
@@ -33,13 +31,13 @@ export function sizeTable(results, size, peers) {
   ].join("\n\n");
 }
 
-export function growthTable(results) {
+export function growthTable(results, sizes) {
   function growth(wanted, read) {
-    const [small, large] = GROWTH.map((size) => read(pick(results, { ...wanted, size })[0]));
+    const [small, large] = sizes.map((size) => read(pick(results, { ...wanted, size })[0]));
     return { factor: large / small, text: `${figure(small)} → ${figure(large)}` };
   }
   const times = (factor) => `×${figure(factor)}`;
-  const rows = gateResults(results, GROWTH[0]).map(({ row, scene }) => [
+  const rows = gateResults(results, sizes[0]).map(({ row, scene }) => [
     ROWS[row].title,
     ...[(it) => median(it.times), (it) => it.megabytes].flatMap((read) => {
       const ours = growth({ row, tool: GATE }, read);
@@ -51,7 +49,7 @@ export function growthTable(results) {
     }),
   ]);
   return [
-    `### Growth from ${GROWTH.map(files).join(" to ")} files`,
+    `### Growth from ${sizes.map(files).join(" to ")} files`,
     "Each target is the growth of `git status` in the same rounds.",
     table(["Case", "Time, ms", "Target", "Peak memory, MB", "Target"], rows),
   ].join("\n\n");
