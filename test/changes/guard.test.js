@@ -1,8 +1,10 @@
 import { symlinkSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { guardDocs } from "../../src/changes/guard.js";
+import { Impact } from "../../src/changes/impact.js";
 import { openFiles } from "../../src/git/files.js";
 import { tempRepo } from "../rig/repo.js";
+import { added, check, projectIn } from "../rig/survey.js";
 import { ALL, API, BYSTANDERS, FOLDER, INTRO, READERS, README } from "./readers.js";
 
 async function guarded(repo, { paths = ALL, commands = [], commit } = {}) {
@@ -149,4 +151,11 @@ test("100,000 docs are told apart", async () => {
 
 test("when git fails, nothing is docs", async () => {
   expect(await guarded(tempRepo({ "a.js": "" }), { commit: "1".repeat(40) })).toEqual(ALL);
+});
+
+test("when the guard cannot be loaded, nothing is docs", async () => {
+  vi.doMock("../../src/changes/guard.js", () => Promise.reject(new Error("removed by an install")));
+  onTestFinished(() => vi.doUnmock("../../src/changes/guard.js"));
+  const impact = new Impact(await projectIn(tempRepo(), [check("test")]));
+  expect(await impact.classify([added(README)])).toMatchObject([{ class: "runtime" }]);
 });

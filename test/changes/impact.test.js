@@ -38,6 +38,13 @@ test("what is or was a link, a submodule or a program is no doc", async () => {
   expect(await reads(...odd, deleted)).toEqual(["A.md", "B.md", "C.md", "D.md"]);
 });
 
+test("a link with a doc's name is reported as runtime", async () => {
+  const impact = new Impact(await projectIn(tempRepo(), [check("test")]));
+  expect(await impact.classify([added("A.md", "120000")])).toEqual([
+    { path: "A.md", class: "runtime", reason: "link, submodule or executable" },
+  ]);
+});
+
 test("the user's word on a doc is final, and only the exact classes cost a search", async () => {
   const repo = tempRepo().write({ "a.js": 'read("A.md"); read("B.md")' });
   const impact = new Impact(await projectIn(repo, [check("a")], { classify: { docs: ["A.md"] } }));
@@ -56,7 +63,13 @@ test("the user's word on a doc is final, and only the exact classes cost a searc
 test("`paths` adds the config, and the manifests in or above the check's folder", async () => {
   const steps = [check("test", { cwd: "api", paths: ["lib/**"] })];
   const reads = await reader(steps, { folder: "app" });
-  const read = ["app/lib/a.md", "app/verify.config.json", "app/api/uv.lock", "package.json"];
+  const read = [
+    "app/lib/a.md",
+    "app/verify.config.json",
+    "app/api/uv.lock",
+    "app/go.mod",
+    "package.json",
+  ];
   const unread = ["lib/a.js", "app/api/a.js", "app/web/uv.lock", "app/ap/uv.lock", "a.js"];
   expect(await reads(...unread, ...read)).toEqual(read);
 });

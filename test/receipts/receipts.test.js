@@ -77,10 +77,10 @@ test("a receipt whose tree git has pruned vouches for nothing", async () => {
   expect([await covers(A), await since(A)]).toEqual([false, []]);
 });
 
-test("the receipt for this tree is found behind any number of newer ones", async () => {
+test("the receipt for this tree is found among any number of others", async () => {
   const { pass, covers } = await gate();
-  await pass(A);
-  for (const digit of "123456789") await pass({ tree: digit.repeat(40), edits: [] });
+  const others = [..."123456789"].map((digit) => ({ tree: digit.repeat(40), edits: [] }));
+  for (const content of [...others, A, ...others]) await pass(content);
   expect(await covers(A)).toBe(true);
 });
 
