@@ -1,18 +1,20 @@
 // What the look for other work costs a run, in a new process each time: node bench/look.js [idle processes]
 import { execFileSync, spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
+import { build } from "rolldown";
 
 const RUNS = 21;
 const BUDGET_MS = 50;
 
+const source = (path) => JSON.stringify(fileURLToPath(new URL(`../src/${path}`, import.meta.url)));
+
 // From the watchdog's start to the moment at which the first check may start.
 const contents = `
-import { awaitTurn } from "../src/contention/turn.ts";
-import { WAITING, Watchdog } from "../src/run/watchdog.ts";
+import { awaitTurn } from ${source("contention/turn.ts")};
+import { WAITING, Watchdog } from ${source("run/watchdog.ts")};
 const session = { contention: [], inform: console.error };
 const from = performance.now();
 const watchdog = new Watchdog(WAITING, "bench", []);
@@ -22,8 +24,9 @@ await watchdog.dismiss();`;
 
 const dir = mkdtempSync(join(tmpdir(), "verify-look-"));
 const outfile = join(dir, "look.mjs");
-const stdin = { contents, resolveDir: fileURLToPath(new URL(".", import.meta.url)) };
-buildSync({ stdin, outfile, bundle: true, platform: "node", format: "esm" });
+const input = join(dir, "source.js");
+writeFileSync(input, contents);
+await build({ input, platform: "node", output: { file: outfile, codeSplitting: false } });
 
 const idle = Array.from({ length: Number(process.argv[2] ?? 100) }, () => spawn("sleep", ["120"]));
 const runs = Array.from({ length: RUNS }, () =>

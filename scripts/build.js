@@ -1,37 +1,66 @@
 // Bundles the package, so that a command loads a few files instead of a few hundred.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { toJsonSchema } from "@valibot/to-json-schema";
-import { build } from "esbuild";
+import { build } from "rolldown";
+import { chunkNamer } from "./chunks.js";
+import { libraryEntries, onDemand } from "./on-demand.js";
 
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const LOCAL_MODULE = /"(\.[^"]+)\.js"/g;
 
+const COMMON = {
+  platform: "node",
+  // The CommonJS build of jsonc-parser hides its imports from a bundler.
+  resolve: { mainFields: ["module", "main"] },
+  transform: { target: "node20", define: { PACKAGE_VERSION: JSON.stringify(version) } },
+};
+
+/** CommonJS, because Node starts it sooner and loads each file in a fraction of the time. */
 async function bundle() {
-  const { metafile } = await build({
-    entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts", reaper: "src/run/reaper.ts" },
-    outdir: "dist",
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    // The CommonJS build of jsonc-parser hides its imports from a bundler.
-    mainFields: ["module", "main"],
+  const name = chunkNamer((module) => resolve("src", `${module}.ts`));
+  const { output } = await build({
+    ...COMMON,
+    input: {
+      index: "src/index.ts",
+      cli: "src/cli/main.ts",
+      reaper: "src/run/reaper.ts",
+      ...libraryEntries,
+    },
+    plugins: [onDemand],
+    // On load it fills a table for its formatter, which is left out.
+    treeshake: { moduleSideEffects: [{ test: /jsonc-parser/, sideEffects: false }] },
+    preserveEntrySignatures: "allow-extension",
+    // It takes any static import of a module, from whatever command, to undo a dynamic one.
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     // Both find files of their own next to their code.
     external: ["husky", "ps-list"],
-    banner: {
-      js: 'import { createRequire as __createRequire } from "node:module";\nconst require = __createRequire(import.meta.url);',
+    output: {
+      dir: "dist",
+      format: "cjs",
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[hash].cjs",
+      codeSplitting: {
+        includeDependenciesRecursively: false,
+        groups: [{ name, debugName: "by call" }],
+      },
+      // Names and lines stay, for the stack trace of a bug.
+      minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
+      comments: false,
     },
-    define: { PACKAGE_VERSION: JSON.stringify(version) },
-    legalComments: "none",
-    metafile: true,
   });
-  return Object.keys(metafile.inputs);
+  return output;
 }
 
-function writeLicences(inputs) {
+/** Callers of both kinds share one copy of the code. */
+function writeModuleEntry(chunks) {
+  const { exports } = chunks.find(({ fileName }) => fileName === "index.cjs");
+  writeFileSync("dist/index.js", `export { ${exports.join(", ")} } from "./index.cjs";\n`);
+}
+
+function writeLicences(chunks) {
+  const inputs = chunks.flatMap(({ moduleIds }) => moduleIds.map((id) => id.replaceAll(sep, "/")));
   const folders = inputs.flatMap(
     (path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
   );
@@ -44,14 +73,9 @@ function writeLicences(inputs) {
 }
 
 async function writeSchema() {
-  const { outputFiles } = await build({
-    entryPoints: ["src/config/schema.ts"],
-    bundle: true,
-    format: "esm",
-    write: false,
-  });
+  const { output } = await build({ ...COMMON, input: "src/config/schema.ts", write: false });
   const { configSchema } = await import(
-    `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
+    `data:text/javascript,${encodeURIComponent(output[0].code)}`
   );
   // JSON Schema cannot say "compiles as a regular expression".
   const schema = toJsonSchema(configSchema, { ignoreActions: ["check"] });
@@ -78,8 +102,8 @@ function writeTypes() {
 }
 
 rmSync("dist", { recursive: true, force: true });
-writeLicences(await bundle());
-// Every supported Node can require() an ES module, so both kinds of caller share one copy.
-writeFileSync("dist/index.cjs", 'module.exports = require("./index.js");\n');
+const chunks = await bundle();
+writeModuleEntry(chunks);
+writeLicences(chunks);
 await writeSchema();
 writeTypes();

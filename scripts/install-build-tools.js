@@ -3,7 +3,7 @@
 import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 
-if (process.env.npm_config_global === "true" && !existsSync("node_modules/esbuild")) {
+if (process.env.npm_config_global === "true" && !existsSync("node_modules/rolldown")) {
   const local = "--global=false --prefix=. --include=dev";
   execSync(`npm ci ${local} --ignore-scripts --prefer-offline --no-audit`, { stdio: "inherit" });
 }

@@ -109,7 +109,8 @@ async function pushesOf(
 }
 
 function isSkipped(ref: string, found: FoundConfig | undefined): boolean {
-  const globs = found?.config.push?.skipRefs ?? ["gh-pages"];
+  const globs = found?.config.push?.skipRefs;
+  if (!globs) return shortName(ref).split("/")[0] === "gh-pages";
   const inFull = (glob: string): string[] => {
     const [, not = "", name = ""] = /^(!?)(.*)$/s.exec(glob) ?? [];
     return name.startsWith("refs/")

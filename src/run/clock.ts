@@ -1,14 +1,17 @@
 let suspendedMs = 0;
 
+/** Not `performance.now`, whose first use loads a module. */
+const uptimeMs = (): number => process.uptime() * 1000;
+
 /** Milliseconds on a clock that stands still while the gate is suspended with Ctrl-Z. */
 export function now(): number {
-  return performance.now() - suspendedMs;
+  return uptimeMs() - suspendedMs;
 }
 
 export function whileClockStands(block: () => void): void {
-  const from = performance.now();
+  const from = uptimeMs();
   block();
-  suspendedMs += performance.now() - from;
+  suspendedMs += uptimeMs() - from;
 }
 
 /** Calls `action` after `ms` on that clock. Returns a function that cancels it. */

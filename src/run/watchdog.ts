@@ -57,7 +57,7 @@ export class Watchdog {
         [MARK]: process.env[MARK],
         REAP_SCRIPT: SCRIPT,
         REAP_NODE: process.execPath,
-        REAP_PROGRAM: fileURLToPath(new URL("./reaper.js", import.meta.url)),
+        REAP_PROGRAM: fileURLToPath(new URL("./reaper.cjs", import.meta.url)),
         REAP_MARK: mark,
         REAP_SPARE: JSON.stringify(spare),
       },

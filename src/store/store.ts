@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import {
   accessSync,
   closeSync,
@@ -26,7 +25,8 @@ export function attempt<T>(action: () => T): T | undefined {
 
 /** A name that sorts by time and is unique among concurrent runs. */
 export function timeName(time = Date.now()): string {
-  return `${new Date(time).toISOString().replace(/[-:.]/g, "")}-${randomBytes(3).toString("hex")}`;
+  const chance = Math.random().toString(16).slice(2, 8).padEnd(6, "0");
+  return `${new Date(time).toISOString().replace(/[-:.]/g, "")}-${chance}`;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, utimesSync } from "node:fs";
-import { join } from "node:path";
-import { build } from "esbuild";
+import { isAbsolute, join, relative } from "node:path";
+import { build } from "rolldown";
 import { expect, test } from "vitest";
 import { gatedRepo, noted } from "../rig/gate.js";
 import { needProgram } from "../rig/needs.js";
@@ -214,17 +214,18 @@ test("under strace it writes nothing, signals nothing and starts no example", as
 });
 
 test("it imports nothing that could start an example", async () => {
-  const { metafile } = await build({
-    entryPoints: ["src/cli/commands/examples-analyze.ts"],
-    bundle: true,
-    packages: "external",
-    platform: "node",
-    metafile: true,
+  const starters = [];
+  const moduleParsed = ({ id, importedIds, dynamicallyImportedIds }) => {
+    if (/child_process|execa/.test([...importedIds, ...dynamicallyImportedIds].join()))
+      starters.push(relative(".", id));
+  };
+  await build({
+    input: "./src/cli/commands/examples-analyze.ts",
+    external: (id) => !id.startsWith(".") && !isAbsolute(id),
+    plugins: [{ name: "starters", moduleParsed }],
+    logLevel: "silent",
     write: false,
   });
-  const starters = Object.entries(metafile.inputs)
-    .filter(([, { imports }]) => imports.some(({ path }) => /child_process|execa/.test(path)))
-    .map(([path]) => path);
   expect(starters.sort()).toEqual(["src/git/git.ts", "src/system/ps.ts"]);
 });
 

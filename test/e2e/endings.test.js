@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { buildSync } from "esbuild";
+import { build } from "rolldown";
 import { expect, onTestFinished, test } from "vitest";
 import {
   background,
@@ -147,15 +147,15 @@ test("killing an outer gate ends the checks of a gate inside it", async () => {
 
 test.each(["caller", "outer shell"])("a hook notices the death of its %s", async (victim) => {
   const { repo } = napping("true");
-  const contents = `import { watchParents } from "./src/cli/parents.ts";
+  const contents = `import { watchParents } from ${JSON.stringify(join(process.cwd(), "src/cli/parents.ts"))};
     const controller = new AbortController();
     const alive = setTimeout(() => {}, 60_000);
     controller.signal.onabort = () => { console.log(controller.signal.reason); clearTimeout(alive); };
     watchParents(controller);
     console.log("watching");`;
-  const stdin = { contents, resolveDir: process.cwd() };
-  const options = { bundle: true, platform: "node", format: "esm", external: ["ps-list"] };
-  buildSync({ stdin, outfile: repo.path("hook.mjs"), ...options });
+  repo.write({ "source.js": contents });
+  const output = { file: repo.path("hook.mjs"), codeSplitting: false };
+  await build({ input: repo.path("source.js"), platform: "node", external: ["ps-list"], output });
   repo.write({ outer: 'echo "outer $$"; sh inner; true', inner: "node hook.mjs; true" });
   const caller = repo.spawn("timeout", ["60", "sh", "outer"]);
   const outer = Number(/outer (\d+)/.exec(await caller.printed(/watching/))[1]);

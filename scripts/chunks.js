@@ -1,0 +1,31 @@
+// Decides which modules share a file. Every file that a call loads costs time, and so does every
+// module that it loads in vain.
+
+const AGENT = ["cli/commands/hook", "cli/commands/agent"];
+const PUSH = ["cli/commands/hook", "cli/commands/pre-push"];
+
+/** The calls that people wait for, each with the modules that it imports on its usual way. */
+const CALLS = {
+  edit: [...AGENT, "agent/tool"],
+  command: [...AGENT, "agent/tool", "policy/commands"],
+  stop: [...AGENT, "agent/stop", "agent/settings"],
+  status: ["cli/commands/status"],
+  push: PUSH,
+  docs: [...PUSH, "changes/guard"],
+  detect: [...PUSH, "config/detect/index", "workspace/marks"],
+  run: [...PUSH, "run/index", "run/command", "push/site", "run/install", "run/leftovers"],
+};
+
+/** Names a module's chunk after the calls that load it. Other modules are left to the bundler. */
+export function chunkNamer(idOf) {
+  let calls;
+  return (id, context) => {
+    calls ??= Object.entries(CALLS).map(([name, modules]) => {
+      const loaded = new Set(["cli/main", ...modules].map(idOf));
+      for (const one of loaded)
+        for (const next of context.getModuleInfo(one)?.importedIds ?? []) loaded.add(next);
+      return { name, loaded };
+    });
+    return calls.flatMap(({ name, loaded }) => (loaded.has(id) ? name : [])).join("-") || null;
+  };
+}
