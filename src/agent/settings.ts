@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseJson } from "../config/json.js";
 import { quote } from "../shell/quote.js";
 import { attempt } from "../store/store.js";
+import { textIn } from "../system/files.js";
 import { type Client, type Payload, recordOf } from "./clients/client.js";
 import type { Context } from "./context.js";
 
@@ -40,8 +40,7 @@ export function entryFor(
   { client, root, project }: Context,
   moment: keyof Client["events"],
 ): Payload | undefined {
-  const read = (): unknown =>
-    parseJson(new TextDecoder().decode(readFileSync(join(root, client.settings))), client.settings);
+  const read = (): unknown => parseJson(textIn(join(root, client.settings)) ?? "", client.settings);
   return ownEntries(attempt(read), client.events[moment], project)[0]?.entry;
 }
 

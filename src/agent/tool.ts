@@ -1,20 +1,29 @@
+import { join } from "node:path";
 import { someOf } from "../listing.js";
 import type { Action } from "../policy/action.js";
 import { Approvals } from "../policy/approvals.js";
 import { type Finding, judgeAction } from "../policy/judge.js";
-import { quickRulebook } from "../policy/load.js";
+import { configFileDigest, type Rulebook } from "../policy/rulebook.js";
 import { strictest } from "../policy/rules.js";
 import { ALLOW, type Answer } from "./answer.js";
 import type { Context } from "./context.js";
 
+/** The rules of the turn's start, and the present ones unless they are still those. */
+async function rulebooksOf({ root, home }: Context, atStart: Rulebook): Promise<Rulebook[]> {
+  const isNearest = home === join(root, atStart.folder);
+  if (isNearest && atStart.configFile && atStart.configFile === configFileDigest(root, atStart))
+    return [atStart];
+  const { quickRulebook } = await import("../policy/load.js");
+  return [atStart, await quickRulebook({ root, cwd: home })];
+}
+
 /** Applies policy before a tool runs. Allowing is the commonest call of all, and needs no git. */
 export async function onToolCall(context: Context, tool: string, action: Action): Promise<Answer> {
-  const { client, root, cwd, home } = context;
-  const present = await quickRulebook({ root, cwd: home });
+  const { client, root, cwd } = context;
   const [file, turn] = context.known ?? (await (await import("./begin.js")).beginAtBase(context));
   // Work can go on after a stop that was let through, and the next turn must not take it as given.
   if (!turn.unverified || turn.resting) file.save({ ...turn, unverified: true, resting: false });
-  const findings = await judgeAction(action, root, cwd, [turn.rulebook, present]);
+  const findings = await judgeAction(action, root, cwd, await rulebooksOf(context, turn.rulebook));
   if (
     client.skipsGitHooks &&
     action.command?.includes("push") &&

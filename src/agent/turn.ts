@@ -79,7 +79,7 @@ export class SessionFile {
   }
 
   read(): Turn | undefined {
-    const turn = this.#readSealed<Turn>(this.#key);
+    const turn = this.#store.readSealed<Turn>(this.#key);
     return turn?.v === VERSION ? turn : undefined;
   }
 
@@ -93,7 +93,7 @@ export class SessionFile {
   }
 
   save(turn: Turn): boolean {
-    return this.#writeSealed(this.#key, turn);
+    return this.#store.writeSealed(this.#key, turn);
   }
 
   startOf(turn: Turn): Content | undefined {
@@ -106,12 +106,12 @@ export class SessionFile {
 
   /** Stores a content, and returns the digest by which the turn refers to it. */
   keep(name: "start" | "handover", { tree, edits }: Content): string {
-    this.#writeSealed(`${this.#key}.${name}`, { tree, edits });
+    this.#store.writeSealed(`${this.#key}.${name}`, { tree, edits });
     return digest({ tree, edits });
   }
 
   #kept(name: string, wanted: string | undefined): Content | undefined {
-    const content = this.#readSealed<Content>(`${this.#key}.${name}`);
+    const content = this.#store.readSealed<Content>(`${this.#key}.${name}`);
     return content && digest(content) === wanted ? content : undefined;
   }
 
@@ -147,7 +147,7 @@ export class SessionFile {
   latestRun(): string | undefined {
     const turns = this.#store.list(TURNS).filter((name) => !name.includes("."));
     const [latest] = turns.sort((a, b) => this.#changedAt(b) - this.#changedAt(a));
-    return latest && this.#readSealed<Turn>(`${TURNS}/${latest}`)?.run;
+    return latest && this.#store.readSealed<Turn>(`${TURNS}/${latest}`)?.run;
   }
 
   forgetOldSessions(): void {
@@ -158,15 +158,5 @@ export class SessionFile {
 
   #changedAt(name: string): number {
     return attempt(() => statSync(this.#store.path(TURNS, name)).mtimeMs) ?? Date.now();
-  }
-
-  /** A damaged turn could say that nothing changed, so each file carries its digest. */
-  #writeSealed(file: string, value: unknown): boolean {
-    return this.#store.write(file, JSON.stringify({ seal: digest(value), value }));
-  }
-
-  #readSealed<T>(file: string): T | undefined {
-    const found = attempt(() => JSON.parse(`${this.#store.read(file)}`));
-    return found?.value && found.seal === digest(found.value) ? found.value : undefined;
   }
 }

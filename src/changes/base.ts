@@ -35,13 +35,19 @@ export interface BaseChoice {
   door?: Door;
 }
 
+/** Undefined before the first commit. */
+type Head = string | undefined;
+
+/** The branch is looked up even while `head` is still to come. */
 export async function findBase(
   repo: Repository,
-  head: string | undefined,
+  head: Head | Promise<Head>,
   { asked, configured, door }: BaseChoice,
 ): Promise<Base> {
-  if (door === "ci" && asked === undefined && head && (provider() || repo.shallow)) {
-    const base = await (await import("../ci/base.js")).jobBase(repo, head, provider(), configured);
+  const inJob = door === "ci" && asked === undefined && (provider() || repo.shallow);
+  const job = inJob && (await head);
+  if (job) {
+    const base = await (await import("../ci/base.js")).jobBase(repo, job, provider(), configured);
     if (base) return base;
   }
   const found =
@@ -50,8 +56,9 @@ export async function findBase(
       : configured !== undefined
         ? await configuredBranch(repo, configured)
         : await defaultBranch(repo);
-  if (!head) return noBase("there is no commit yet");
-  return typeof found === "string" ? noBase(found) : baseFrom(repo, head, found);
+  const tip = await head;
+  if (!tip) return noBase("there is no commit yet");
+  return typeof found === "string" ? noBase(found) : baseFrom(repo, tip, found);
 }
 
 async function askedBranch(repo: Repository, label: string): Promise<Candidate> {

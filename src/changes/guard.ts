@@ -1,9 +1,10 @@
+import type { Project } from "../config/project.js";
 import { messageOf } from "../errors.js";
-import type { Files } from "../git/files.js";
-import { type Evidence, runsTask } from "./evidence/build-files.js";
-import { collectEvidence } from "./evidence/collect.js";
+import { runsTask } from "./evidence/build-files.js";
+import type { Findings } from "./evidence/collect.js";
 import { readCommand } from "./evidence/commands.js";
 import { mentionMatcher } from "./evidence/match.js";
+import { evidenceOf } from "./evidence/memory.js";
 import type { Mention } from "./evidence/words.js";
 
 /**
@@ -12,12 +13,12 @@ import type { Mention } from "./evidence/words.js";
  */
 export async function guardDocs(
   paths: readonly string[],
-  files: Files,
+  project: Project,
   commands: readonly string[],
 ): Promise<Map<string, string>> {
   if (paths.length === 0) return new Map();
   try {
-    return matchEvidence(paths, await collectEvidence(files), commands);
+    return matchEvidence(paths, await evidenceOf(project), commands);
   } catch (error) {
     const reason = `the search for its readers failed: ${messageOf(error)}`;
     return new Map(paths.map((path) => [path, reason]));
@@ -27,7 +28,7 @@ export async function guardDocs(
 /** The pure half of the guard: evidence does not depend on which docs are asked about. */
 export function matchEvidence(
   paths: readonly string[],
-  evidence: Iterable<readonly [path: string, Evidence]>,
+  evidence: Findings,
   commands: readonly string[],
 ): Map<string, string> {
   const reasons = new Map<Mention, string>();

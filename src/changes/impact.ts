@@ -77,10 +77,10 @@ export class Impact {
   #guard(paths: readonly string[]): void {
     const unasked = paths.filter((path) => !this.#guarded.has(path));
     if (unasked.length === 0) return;
-    const { files, checks } = this.#project;
+    const { checks } = this.#project;
     const commands = [...new Set(checks.filter(({ docs }) => !docs).map(({ command }) => command))];
     const answers = import("./guard.js").then(({ guardDocs }) =>
-      guardDocs(unasked, files, commands),
+      guardDocs(unasked, this.#project, commands),
     );
     for (const path of unasked) {
       const doubt = (): string => "the search for its name failed";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser";
 import { foldersUpTo, gitPath, isInside } from "../folders.js";
-import { openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
+import { textIn } from "../system/files.js";
 import { CONFIG_NAME } from "./load.js";
 
 /**
@@ -21,7 +21,7 @@ export async function findHome(
   }
   const dirs = foldersUpTo(repo.root, repo.cwd);
   for (const dir of dirs) {
-    const manifest = parse((await openFiles(dir).read("package.json")) ?? "");
+    const manifest = parse(textIn(join(dir, "package.json")) ?? "");
     if (existsSync(join(dir, CONFIG_NAME)) || manifest?.verify) return gitPath(repo.root, dir);
   }
   return dirs.map((dir) => gitPath(repo.root, dir)).find(hasTrace) ?? "";

@@ -2,8 +2,9 @@ import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { GateError } from "../errors.js";
 import { foldersUpTo, gitPath, isInside } from "../folders.js";
-import { type Files, openFiles } from "../git/files.js";
+import type { Files } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
+import { textIn } from "../system/files.js";
 import { isRecord, parseJson, refuseRepeatedKeys } from "./json.js";
 import type { Config } from "./schema.js";
 import { validateConfig } from "./validate.js";
@@ -42,7 +43,7 @@ export async function namedConfig(repo: Repository, file: string): Promise<Found
     throw new GateError("config", `There is no config file at ${given}.`, next);
   }
   const dir = realpathSync.native(dirname(given));
-  const config = parseConfig(await openFiles(dir).read(basename(given)), file);
+  const config = parseConfig(textIn(given), file);
   if (!config) throw new GateError("config", `${file} has no "verify" key.`, next);
   const folder = isInside(repo.root, dir) ? gitPath(repo.root, dir) : "";
   return { config, folder, path: gitPath(repo.root, join(dir, basename(given))) };

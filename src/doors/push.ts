@@ -5,7 +5,7 @@ import { locateConfig, projectOf } from "../config/project.js";
 import { GateError } from "../errors.js";
 import { gitPath } from "../folders.js";
 import { type Passage, passGate, type Target } from "../gate.js";
-import { everHadPath, hasPath, peelAll, type Tip } from "../git/objects.js";
+import { everHadPath, hasObject, hasPath, type Tip, tipOf } from "../git/objects.js";
 import { findRepository, type Repository } from "../git/repository.js";
 import { globMatcher } from "../glob.js";
 import type { Options } from "../options.js";
@@ -93,19 +93,17 @@ async function pushesOf(
   refs: readonly PushedRef[],
 ): Promise<Push[]> {
   const code = refs.filter(({ id, name }) => id && !name.startsWith("refs/notes/"));
-  if (code.length === 0) return [];
-  const ids = code.flatMap(({ id, remoteId }) => [id, remoteId]).filter((id) => id !== undefined);
-  const objects = await peelAll(repo.root, ids);
-  return code.flatMap(({ name, id = "", remoteId = "" }) => {
-    const [tip, theirs] = [objects.get(id), objects.get(remoteId)];
-    if (tip === "other") return [];
-    if (typeof tip !== "object") {
-      const message = `${name} cannot be verified: ${id} is not in this clone.`;
-      throw new GateError("usage", message, "npx verify doctor");
-    }
-    const known = typeof theirs === "object" ? theirs.commit : undefined;
-    return [{ tip, to: { remote, ref: name, tip: known } }];
+  const pushes = code.map(async ({ name, id = "", remoteId }): Promise<Push[]> => {
+    const [tip, theirs] = await Promise.all([
+      tipOf(repo.root, id),
+      remoteId ? tipOf(repo.root, remoteId) : undefined,
+    ]);
+    if (tip) return [{ tip, to: { remote, ref: name, tip: theirs?.commit } }];
+    if (await hasObject(repo.root, id)) return [];
+    const message = `${name} cannot be verified: ${id} is not in this clone.`;
+    throw new GateError("usage", message, "npx verify doctor");
   });
+  return (await Promise.all(pushes)).flat();
 }
 
 function isSkipped(ref: string, found: FoundConfig | undefined): boolean {

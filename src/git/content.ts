@@ -35,10 +35,15 @@ export function decodePath(raw: string): string {
   return raw.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(0xf700 + byte.charCodeAt(0)));
 }
 
-async function diffTrees(root: string, from: string, to: string): Promise<Difference[]> {
+export async function diffTrees(
+  root: string,
+  from: string,
+  to: string,
+  pathspecs: readonly string[] = [],
+): Promise<Difference[]> {
   if (from === to) return [];
   const options = ["-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
-  const fields = await rawRecords(root, ["diff-tree", ...options, from, to, "--"]);
+  const fields = await rawRecords(root, ["diff-tree", ...options, from, to, "--", ...pathspecs]);
   const differences: Difference[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode = "", newMode = "", oldId = "", newId = ""] = `${fields[at]}`

@@ -1,6 +1,7 @@
-import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { GitError, git, gitBytes, records } from "./git.js";
+import { textIn } from "../system/files.js";
+import { readBlob } from "./cat.js";
+import { git, records } from "./git.js";
 
 /** Read-only access to the content being verified: the working tree, or a commit. */
 export interface Files {
@@ -28,8 +29,8 @@ export function openFiles(root: string, commit?: string, folder = ""): Files {
     },
     read: async (path) => {
       const full = posix.join(folder, path);
-      const bytes = await (commit ? readBlob(root, commit, full) : readPlain(join(root, full)));
-      return bytes && new TextDecoder().decode(bytes);
+      if (!commit) return textIn(join(root, full));
+      return full.startsWith("../") ? undefined : readBlob(root, `${commit}:${full}`);
     },
   };
 }
@@ -39,24 +40,4 @@ async function listFiles(root: string, commit: string | undefined, dir: string):
     ? ["ls-tree", "-r", "-z", "--name-only", `${commit}:${dir}`]
     : ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
   return [...new Set(records(await git(commit ? root : join(root, dir), args)))];
-}
-
-async function readPlain(path: string): Promise<Buffer | undefined> {
-  try {
-    return await readFile(path);
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === "ENOENT" || code === "ENOTDIR" || code === "EISDIR") return undefined;
-    throw error;
-  }
-}
-
-async function readBlob(root: string, commit: string, path: string): Promise<Buffer | undefined> {
-  if (path.startsWith("../") || path.includes("\n")) return undefined;
-  const args = ["cat-file", "--batch", "--follow-symlinks"];
-  const output = await gitBytes(root, args, `${commit}:${path}\n`);
-  const headerEnd = output.indexOf("\n");
-  if (headerEnd < 0) throw new GitError(args, 0, "no answer");
-  const isBlob = /^[0-9a-f]+ blob \d+$/.test(output.toString("latin1", 0, headerEnd));
-  return isBlob ? output.subarray(headerEnd + 1, -1) : undefined;
 }

@@ -27,28 +27,39 @@ export function spawnGit(cwd: string, args: readonly string[]): ChildProcessWith
   return child;
 }
 
-/** Git's output as bytes. Rejects with a `GitError` unless it exits with 0. */
-export function gitBytes(
-  cwd: string,
+/** Resolves when git has ended. Rejects with a `GitError` unless it exits with 0. */
+export function ending(
+  child: ChildProcessWithoutNullStreams,
   args: readonly string[],
-  input?: string | Uint8Array,
-): Promise<Buffer> {
+): Promise<void> {
+  const stderr: Buffer[] = [];
+  child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
   return new Promise((resolve, reject) => {
-    const child = spawnGit(cwd, args);
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
-    child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
     child.on("error", (error) => {
       const next = "Install git and put it on the PATH.";
       reject(new GateError("unavailable", `git could not start: ${error.message}`, next));
     });
     child.on("close", (status) => {
-      if (status === 0) resolve(Buffer.concat(stdout));
+      if (status === 0) resolve();
       else reject(new GitError(args, status, Buffer.concat(stderr).toString().trim()));
     });
-    child.stdin.end(input);
   });
+}
+
+/** Git's output as bytes. Rejects with a `GitError` unless it exits with 0. */
+export async function gitBytes(
+  cwd: string,
+  args: readonly string[],
+  input?: string | Uint8Array,
+): Promise<Buffer> {
+  const child = spawnGit(cwd, args);
+  const stdout: Buffer[] = [];
+  child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+  // Closing at once spares a call without input the stream's orderly shutdown.
+  if (input === undefined) child.stdin.destroy();
+  else child.stdin.end(input);
+  await ending(child, args);
+  return Buffer.concat(stdout);
 }
 
 /** Git's output as text, without the last newline. */

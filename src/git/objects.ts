@@ -1,3 +1,4 @@
+import { readObject } from "./cat.js";
 import { git, tryGit } from "./git.js";
 
 export interface Tip {
@@ -5,20 +6,27 @@ export interface Tip {
   tree: string;
 }
 
-/** What each id stands for once tags are peeled: a commit, something else, or nothing we have. */
-export async function peelAll(
-  root: string,
-  ids: readonly string[],
-): Promise<Map<string, Tip | "other" | "missing">> {
-  const questions = ids.map((id) => `${id}^{}\n${id}^{tree}\n`).join("");
-  const lines = (await git(root, ["cat-file", "--batch-check"], questions)).split("\n");
-  return new Map(
-    ids.map((id, at) => {
-      const [, commit = "", type] = /^(.*?) (\w+)(?: \d+)?$/.exec(`${lines[2 * at]}`) ?? [];
-      const [tree = ""] = `${lines[2 * at + 1]}`.split(" ");
-      return [id, type === "commit" ? { commit, tree } : type === "missing" ? type : "other"];
-    }),
-  );
+/** A commit's tree never changes, so it is asked for once. */
+const trees = new Map<string, string>();
+
+/** The commit that an id or ref stands for once tags are peeled, if it is one that we have. */
+export async function tipOf(root: string, name: string): Promise<Tip | undefined> {
+  const object = await readObject(root, `${name}^{commit}`);
+  const tree = object && /^tree (\w+)/.exec(object.bytes.toString("latin1", 0, 80))?.[1];
+  if (!tree) return undefined;
+  trees.set(object.id, tree);
+  return { commit: object.id, tree };
+}
+
+export async function treeOf(root: string, commit: string): Promise<string> {
+  const tree = trees.get(commit) ?? (await git(root, ["rev-parse", `${commit}^{tree}`]));
+  trees.set(commit, tree);
+  return tree;
+}
+
+/** Whether the clone has the object, or the one that a tag leads to. */
+export async function hasObject(root: string, name: string): Promise<boolean> {
+  return (await tryGit(root, ["cat-file", "-e", `${name}^{}`])) !== undefined;
 }
 
 export async function hasPath(root: string, commit: string, path: string): Promise<boolean> {

@@ -1,12 +1,15 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { readObject } from "./cat.js";
 import type { Files } from "./files.js";
-import { git, gitBytes, records } from "./git.js";
+import { git, records } from "./git.js";
+
+export type Link = [path: string, target: string];
 
 /** What a search of the content needs to know, and `git grep` does not tell. */
 export interface Reach {
   /** Symbolic links, which grep passes over, each with its target. */
-  links: [path: string, target: string][];
+  links: Link[];
   /** The `source` arguments with which greps, between them, reach every file. */
   sources: string[][];
 }
@@ -32,24 +35,20 @@ export async function reachOf({ root, commit }: Files): Promise<Reach> {
   return { links: [...(await storedLinks(root, entries)), ...newLinks(root, entries)], sources };
 }
 
-async function storedLinks(root: string, entries: string[]): Promise<Reach["links"]> {
+function storedLinks(root: string, entries: string[]): Promise<Link[]> {
   const found = entries.map((entry) => LINK.exec(entry)).filter((match) => match !== null);
-  if (found.length === 0) return [];
-  const ids = found.map((match) => `${match[1]}\n`).join("");
-  const output = await gitBytes(root, ["cat-file", "--batch=%(objectsize)"], ids);
-  let at = 0;
-  return found.map(([, , path = ""]) => {
-    const start = output.indexOf("\n", at) + 1;
-    const size = Number(output.toString("latin1", at, start));
-    if (Number.isNaN(size)) throw new Error(`the link ${path} could not be read`);
-    at = start + size + 1;
-    return [path, output.toString("utf8", start, start + size)];
-  });
+  return Promise.all(found.map(([, id = "", path = ""]) => storedLink(root, path, id)));
+}
+
+export async function storedLink(root: string, path: string, id: string): Promise<Link> {
+  const object = await readObject(root, id);
+  if (!object) throw new Error(`the link ${path} could not be read`);
+  return [path, object.bytes.toString()];
 }
 
 /** The links among untracked (`?`) and modified (`C`) files, which the index does not describe. */
-function newLinks(root: string, entries: string[]): Reach["links"] {
-  const links: Reach["links"] = [];
+function newLinks(root: string, entries: string[]): Link[] {
+  const links: Link[] = [];
   for (const entry of entries) {
     if (entry[0] !== "?" && entry[0] !== "C") continue;
     const path = entry.slice(entry[0] === "?" ? 2 : entry.indexOf("\t") + 1);

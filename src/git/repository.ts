@@ -48,10 +48,6 @@ export function resolveCommit(root: string, ref: string): Promise<string | undef
   return tryGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
 }
 
-export function treeOf(root: string, commit: string): Promise<string> {
-  return git(root, ["rev-parse", `${commit}^{tree}`]);
-}
-
 /** The top folders of the clone's other worktrees. Read from disk, which saves a git call. */
 export function otherWorktrees({ root, commonDir }: Repository): string[] {
   const roots = basename(commonDir) === ".git" ? [dirname(commonDir)] : [];

@@ -11,7 +11,8 @@ import {
 } from "./content.js";
 import { gitBytes } from "./git.js";
 import { hashPaths, objectId, statOf, type Unhashed } from "./hash.js";
-import { findRepository, type Repository, treeOf } from "./repository.js";
+import { treeOf } from "./objects.js";
+import { findRepository, type Repository } from "./repository.js";
 
 /** The content of a working tree at one moment. */
 export interface Snapshot extends Content {

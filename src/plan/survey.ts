@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Base, findBase, noBase } from "../changes/base.js";
 import { Impact } from "../changes/impact.js";
 import { loadProject, type Project } from "../config/project.js";
@@ -6,6 +8,8 @@ import { GitError } from "../git/git.js";
 import type { Repository } from "../git/repository.js";
 import { takeSnapshot } from "../git/snapshot.js";
 import type { Options } from "../options.js";
+import { STORE_NAME } from "../store/store.js";
+import { isUntracked } from "../store/trust.js";
 import type { Door } from "../verdict.js";
 
 /** What is to be verified, and how it differs from what is known to be good. */
@@ -31,6 +35,8 @@ export async function surveyOf(
 ): Promise<Survey> {
   const { project, content, base } = known;
   const tools = { compare: comparer(project.repo.root), impact: new Impact(project) };
+  // Receipts will need the answer, and git can work on it meanwhile.
+  if (existsSync(join(project.dir, STORE_NAME))) void isUntracked(project);
   if (!base.commit) return { ...known, ...tools, differences: content.edits };
   try {
     const differences = await tools.compare({ tree: base.commit, edits: [] }, content);
@@ -46,12 +52,17 @@ export async function surveyWorkingTree(
   door: Door,
   options: Options,
 ): Promise<Survey> {
-  const [project, content] = await Promise.all([
-    loadProject(repo, { config: options.config }),
-    takeSnapshot(repo),
-  ]);
-  const choice = { asked: options.base, configured: project.config.base, door };
-  const base = await findBase(repo, content.head, choice);
+  const snapshot = takeSnapshot(repo);
+  const loading = loadProject(repo, { config: options.config });
+  // A failed snapshot is reported below.
+  const head = snapshot.then(
+    ({ head }) => head,
+    () => undefined,
+  );
+  const basing = loading.then(({ config }) =>
+    findBase(repo, head, { asked: options.base, configured: config.base, door }),
+  );
+  const [project, content, base] = await Promise.all([loading, snapshot, basing]);
   const { absent } = content;
   return surveyOf({ door, subject: "the working tree", project, content, absent, base });
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { openFiles } from "../git/files.js";
+import { textIn } from "../system/files.js";
 import type { Action } from "./action.js";
 import { namesOf } from "./names.js";
 import { landmarksOf, type PathChange, pathJudge, type Rulebook } from "./rulebook.js";
@@ -12,12 +12,12 @@ export interface Finding extends Ruling {
   path?: string;
 }
 
-async function changesOf(
+function changesOf(
   { path: given, preview, removes }: Write,
   root: string,
   cwd: string,
   books: readonly Rulebook[],
-): Promise<PathChange[]> {
+): PathChange[] {
   const names = namesOf(root, isAbsolute(given) ? given : `${cwd}/${given}`, !removes);
   if (removes) {
     const inside = books
@@ -26,13 +26,11 @@ async function changesOf(
       .filter((path) => existsSync(join(root, path)));
     return [...new Set([...names, ...inside])].map((path) => ({ path, after: null }));
   }
-  return Promise.all(
-    names.map(async (path) => {
-      if (!preview || basename(path) !== "package.json") return { path };
-      const before = (await openFiles(root).read(path)) ?? "";
-      return { path, before, after: preview(before) };
-    }),
-  );
+  return names.map((path) => {
+    if (!preview || basename(path) !== "package.json") return { path };
+    const before = textIn(join(root, path)) ?? "";
+    return { path, before, after: preview(before) };
+  });
 }
 
 /** What policy says about each thing that a tool call would do. The stricter rulebook holds. */
@@ -48,7 +46,7 @@ export async function judgeAction(
   const findings: Finding[] = command ? [strictest(rulings) ?? NO_OBJECTION] : [];
   const judges = books.map(pathJudge);
   for (const write of [...edits, ...writes]) {
-    for (const change of await changesOf(write, root, cwd, books)) {
+    for (const change of changesOf(write, root, cwd, books)) {
       const ruling = strictest(judges.map((judge) => judge(change))) ?? NO_OBJECTION;
       findings.push({ ...ruling, path: change.path });
     }

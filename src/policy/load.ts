@@ -1,11 +1,9 @@
-import { posix } from "node:path";
 import { type FoundConfig, findConfig } from "../config/load.js";
 import type { Source } from "../config/project.js";
-import { digest } from "../digest.js";
 import { GateError } from "../errors.js";
 import { openFiles } from "../git/files.js";
 import type { Repository } from "../git/repository.js";
-import type { Rulebook } from "./rulebook.js";
+import { configFileDigest, type Rulebook } from "./rulebook.js";
 
 /** Knowing where these are takes no git call. */
 export type Whereabouts = Pick<Repository, "root" | "cwd">;
@@ -31,12 +29,7 @@ export async function quickRulebook(where: Whereabouts): Promise<Rulebook> {
 export async function loadRulebook(repo: Repository, source: Source = {}): Promise<Rulebook> {
   const book = await tracedRulebook(repo, source);
   if (source.commit) return book;
-  const text = await openFiles(repo.root).read(configFileOf(book));
-  return { ...book, configFile: text === undefined ? null : digest(text) };
-}
-
-export function configFileOf({ folder }: Rulebook): string {
-  return posix.join(folder, "verify.config.json");
+  return { ...book, configFile: configFileDigest(repo.root, book) };
 }
 
 async function tracedRulebook(repo: Repository, source: Source): Promise<Rulebook> {

@@ -1,8 +1,9 @@
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { isRecord, parseJson } from "../config/json.js";
 import { digest } from "../digest.js";
 import { attempt } from "../store/store.js";
+import { textIn } from "../system/files.js";
 import { builtIn, NO_OBJECTION, type Ruling, type UserRule, userRules } from "./rules.js";
 
 /** The policy of one content, as data, so that it can be kept while the working tree changes. */
@@ -22,6 +23,16 @@ export interface Rulebook {
   configFile?: string | null;
   /** Without configured steps: the commands that were detected. */
   detected: string[];
+}
+
+export function configFileOf({ folder }: Rulebook): string {
+  return posix.join(folder, "verify.config.json");
+}
+
+/** A rulebook's `configFile`, as the working tree has it now. */
+export function configFileDigest(root: string, book: Rulebook): string | null {
+  const text = textIn(join(root, configFileOf(book)));
+  return text === undefined ? null : digest(text);
 }
 
 /** What counts as the gate in a package.json: its `verify` key, and the named scripts. */

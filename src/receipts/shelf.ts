@@ -2,10 +2,10 @@ import { join } from "node:path";
 import type { Settings } from "../config/project.js";
 import { digest } from "../digest.js";
 import type { Content } from "../git/content.js";
-import { tryGit } from "../git/git.js";
 import { otherWorktrees } from "../git/repository.js";
 import { RECEIPTS } from "../store/prune.js";
-import { attempt, STORE_NAME, Store, timeName } from "../store/store.js";
+import { attempt, Store, timeName } from "../store/store.js";
+import { isUntracked } from "../store/trust.js";
 
 const VERSION = 1;
 
@@ -30,11 +30,13 @@ export interface Slip {
 
 /** The receipts of every worktree of the clone. Each worktree writes its own. */
 export class Shelf {
+  readonly #settings: Settings;
   readonly #own: Store;
   readonly #stores: Store[];
-  readonly #untracked = new Map<Store, Promise<boolean>>();
 
-  constructor({ repo, folder, dir }: Settings) {
+  constructor(settings: Settings) {
+    const { repo, folder, dir } = settings;
+    this.#settings = settings;
     this.#own = new Store(dir);
     const others = otherWorktrees(repo).map((root) => new Store(join(root, folder)));
     this.#stores = [this.#own, ...others];
@@ -67,13 +69,7 @@ export class Shelf {
 
   async trusts({ store }: Slip): Promise<boolean> {
     // Where a failure could not be recorded, an old pass would outlive it.
-    if (!this.#own.isWritable(RECEIPTS)) return false;
-    // Tracked state may have come from anyone.
-    const untracked =
-      this.#untracked.get(store) ??
-      tryGit(store.home, ["ls-files", "--", STORE_NAME]).then((listed) => listed === "");
-    this.#untracked.set(store, untracked);
-    return untracked;
+    return this.#own.isWritable(RECEIPTS) && isUntracked(this.#settings, store.home);
   }
 
   add(definition: string, receipt: Omit<Receipt, "v">): void {

@@ -5,6 +5,7 @@ import { foldersUpTo } from "../folders.js";
 import { namesIn } from "../python/environments.js";
 import { managedPython, unlockedPython, venvState } from "../python/toolchain.js";
 import { attempt } from "../store/store.js";
+import { textIn } from "../system/files.js";
 
 /** What package managers write to say what they installed. None holds a time or an absolute path. */
 const INSTALL_RECORDS = [
@@ -18,14 +19,13 @@ const INSTALL_RECORDS = [
 const VENVS = [".venv", "venv"];
 
 function fileDigest(path: string): string | undefined {
-  return attempt(() => digest(readFileSync(path)));
+  // Most are absent, and an error costs more than a look.
+  return existsSync(path) ? attempt(() => digest(readFileSync(path))) : undefined;
 }
 
 /** The direct dependencies as they are on disk, for installs that keep no record or were edited. */
 function directDependencies(dir: string, folders: readonly string[]): unknown[] {
-  const manifest = attempt(() =>
-    JSON.parse(new TextDecoder().decode(readFileSync(join(dir, "package.json")))),
-  );
+  const manifest = attempt(() => JSON.parse(textIn(join(dir, "package.json")) ?? ""));
   const declared = Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies });
   return declared.map((name) =>
     folders.map((folder) => fileDigest(join(folder, "node_modules", name, "package.json"))),
@@ -84,7 +84,7 @@ export function installDigest(root: string, dir: string, command: string): strin
 
 /** To git, a submodule that was never fetched is the same content as one that was. */
 export function emptySubmodules(root: string): string[] {
-  const text = attempt(() => readFileSync(join(root, ".gitmodules"), "utf8")) ?? "";
+  const text = attempt(() => textIn(join(root, ".gitmodules"))) ?? "";
   const paths = [...text.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm)].map(([, path = ""]) => path);
   return paths.filter((path) => !existsSync(join(root, path, ".git")));
 }

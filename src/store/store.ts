@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { digest } from "../digest.js";
 import { openToAppend, replaceFile } from "../system/files.js";
 
 export const STORE_NAME = ".verify";
@@ -92,6 +93,16 @@ export class Store {
     });
     if (!written) attempt(() => rmSync(draft));
     return written ?? false;
+  }
+
+  /** Writes a value as JSON, with a digest by which damage shows. */
+  writeSealed(file: string, value: unknown): boolean {
+    return this.write(file, JSON.stringify({ seal: digest(value), value }));
+  }
+
+  readSealed<T>(file: string): T | undefined {
+    const found = attempt(() => JSON.parse(`${this.read(file)}`));
+    return found?.value && found.seal === digest(found.value) ? found.value : undefined;
   }
 
   /** A descriptor that adds to the end of a file, whose folder must exist. */

@@ -1,4 +1,12 @@
-import { constants, lstatSync, openSync, renameSync } from "node:fs";
+import {
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  statSync,
+} from "node:fs";
 import { PLATFORM } from "./platform.js";
 
 const RENAME_TRIES = 10;
@@ -13,6 +21,13 @@ export function gitSpelling(path: string, platform = PLATFORM): string {
 /** A path from a shell command as the system reads it. Git's shell calls `C:\` `/c/`. */
 export function fromShellPath(path: string, platform = PLATFORM): string {
   return platform === "win32" ? path.replace(/^\/([a-z])(?:\/|$)/i, "$1:/") : path;
+}
+
+/** A file's text without a byte order mark. Undefined if the path leads to no ordinary file. */
+export function textIn(path: string): string | undefined {
+  // Reading a named pipe would block for ever.
+  const isFile = existsSync(path) && statSync(path).isFile();
+  return isFile ? new TextDecoder().decode(readFileSync(path)) : undefined;
 }
 
 /** Opens a file to add to its end. It neither follows a link nor blocks on a named pipe. */

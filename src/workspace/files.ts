@@ -1,36 +1,16 @@
 import { posix } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { readBlobs } from "../git/blobs.js";
 import { type Files, openFiles } from "../git/files.js";
-
-/** Reads the files of a commit that are asked for together with one call of git. */
-function batchReader(root: string, commit: string): Files["read"] {
-  let batch: { names: string[]; texts: Promise<(string | undefined)[]> } | undefined;
-  return async (path) => {
-    if (!batch) {
-      const names: string[] = [];
-      const texts = nextTurn().then(() => {
-        batch = undefined;
-        return readBlobs(root, names);
-      });
-      batch = { names, texts };
-    }
-    const at = batch.names.push(`${commit}:${path}`) - 1;
-    return (await batch.texts)[at];
-  };
-}
 
 /** The whole content, for many readers: each file is read once, and an absent one never. */
 export async function sharedFiles({ root, commit }: Files): Promise<Files> {
   const files = openFiles(root, commit);
   const listed = new Set(await files.list());
-  const read = commit ? batchReader(root, commit) : files.read;
   const texts = new Map<string, Promise<string | undefined>>();
   return {
     ...files,
     read: async (given) => {
       const path = posix.normalize(given);
-      if (listed.has(path) && !texts.has(path)) texts.set(path, read(path));
+      if (listed.has(path) && !texts.has(path)) texts.set(path, files.read(path));
       return texts.get(path);
     },
   };

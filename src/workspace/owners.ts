@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
-import { readBlobs } from "../git/blobs.js";
+import { readBlob } from "../git/cat.js";
 import type { Difference } from "../git/content.js";
 import { type Member, recordOf, type Workspace } from "./members.js";
 
@@ -11,7 +11,7 @@ export type Owners = (differences: readonly Difference[]) => Promise<(Member | u
 export function ownersIn({ all, ownerOf }: Workspace): Owners {
   const renamed = new Map<string, Promise<boolean>>();
   const wasRenamed = async (path: string, id: string): Promise<boolean> => {
-    const [[before], now] = await Promise.all([readBlobs(all.root, [id]), all.read(path)]);
+    const [before, now] = await Promise.all([readBlob(all.root, id), all.read(path)]);
     const nameIn = (text = ""): unknown => recordOf(parse(text)).name;
     // Git has no copy of a version that was never staged.
     return before === undefined || nameIn(before) !== nameIn(now);

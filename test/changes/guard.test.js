@@ -8,7 +8,11 @@ import { added, check, projectIn } from "../rig/survey.js";
 import { ALL, API, BYSTANDERS, FOLDER, INTRO, READERS, README } from "./readers.js";
 
 async function guarded(repo, { paths = ALL, commands = [], commit } = {}) {
-  return [...(await guardDocs(paths, openFiles(repo.dir, commit), commands)).keys()];
+  return [
+    ...(
+      await guardDocs(paths, { files: openFiles(repo.dir, commit), dir: repo.dir }, commands)
+    ).keys(),
+  ];
 }
 
 describe("what a file reads", () => {
@@ -44,7 +48,7 @@ describe("what does not count", () => {
 
 test("the reason names the reader", async () => {
   const repo = tempRepo({ "test/errors.test.js": 'read("docs/api.md")' });
-  expect(await guardDocs(ALL, openFiles(repo.dir), [])).toEqual(
+  expect(await guardDocs(ALL, { files: openFiles(repo.dir) }, [])).toEqual(
     new Map([[API, "named in test/errors.test.js"]]),
   );
 });

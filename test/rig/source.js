@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync } from "node:fs";
 import { tempRepo } from "./repo.js";
 
-const BUILD_TOOLS = ["@types/node", "@valibot/to-json-schema", "esbuild", "typescript"];
+const BUILD_TOOLS = ["@types/node", "@valibot/to-json-schema", "rolldown", "typescript"];
 
 /** This project as it stands, committed, less the tests and the large tools that only they use. */
 export function sourceRepo() {

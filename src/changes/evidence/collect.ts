@@ -1,7 +1,8 @@
-import { dirname, relative, resolve, sep } from "node:path";
+import { dirname, posix, relative, resolve, sep } from "node:path";
+import { type Difference, diffTrees } from "../../git/content.js";
 import type { Files } from "../../git/files.js";
-import { grep } from "../../git/grep.js";
-import { reachOf } from "../../git/reach.js";
+import { grep, type Search } from "../../git/grep.js";
+import { type Link, reachOf, storedLink } from "../../git/reach.js";
 import { anyOf, DOC_FOLDERS, DOC_NAMES, isTest, MARKUP, MEDIA } from "../vocabulary.js";
 import { BUILD_FILES, type Evidence, readBuildFile } from "./build-files.js";
 import { CodeReader, TELLING_LINES } from "./code.js";
@@ -44,28 +45,68 @@ function counts(original: string): boolean {
 }
 
 /** What each file of the content says about docs. Files that say nothing are left out. */
-export async function collectEvidence(files: Files): Promise<[path: string, Evidence][]> {
+export type Findings = [path: string, Evidence][];
+
+const anywhere = (magic: string) => (glob: string) => `:(${magic},glob,icase)**/${glob}`;
+
+interface Kind extends Omit<Search, "source"> {
+  open(path: string): Reader;
+}
+
+const KINDS: readonly Kind[] = [
+  {
+    pathspecs: [...PASSIVE, ...BUILD_FILES].map(anywhere("exclude")),
+    pattern: `${TELLING_LINES}|${DOCS_TOOLS}`,
+    open: codeReader,
+  },
+  {
+    pathspecs: [...BUILD_FILES.map(anywhere("top")), ...PASSIVE.map(anywhere("exclude"))],
+    pattern: ".",
+    longest: LARGEST_BUILD_FILE,
+    open: buildFileReader,
+  },
+  {
+    pathspecs: ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"].map(
+      anywhere("top"),
+    ),
+    pattern: MARKDOWN_PLUGIN,
+    open: lockfileReader,
+  },
+];
+
+/** The first file to mention a doc is the one named, however the findings were gathered. */
+export function inOrder(findings: Findings): Findings {
+  return findings.sort(([a], [b]) => (a < b ? -1 : Number(a > b)));
+}
+
+export async function collectEvidence(files: Files): Promise<Findings> {
   const { links, sources } = await reachOf(files);
-  const spec = (magic: string) => (glob: string) => `:(${magic},glob,icase)**/${glob}`;
-  const code = [...PASSIVE, ...BUILD_FILES].map(spec("exclude"));
-  const build = [...BUILD_FILES.map(spec("top")), ...PASSIVE.map(spec("exclude"))];
-  const locks = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"].map(spec("top"));
   const found = await Promise.all(
-    sources.flatMap((source) => [
-      readEach(
-        files,
-        { source, pathspecs: code, pattern: `${TELLING_LINES}|${DOCS_TOOLS}` },
-        codeReader,
-      ),
-      readEach(
-        files,
-        { source, pathspecs: build, pattern: ".", longest: LARGEST_BUILD_FILE },
-        buildFileReader,
-      ),
-      readEach(files, { source, pathspecs: locks, pattern: MARKDOWN_PLUGIN }, lockfileReader),
-    ]),
+    sources.flatMap((source) => KINDS.map((kind) => readEach(files, kind, source))),
   );
-  return [...found.flat(), ...links.flatMap((link) => readLink(files.root, link))];
+  return inOrder([...found.flat(), ...links.flatMap((link) => readLink(files.root, link))]);
+}
+
+/** The findings in those files of a commit that have `changed` since an earlier one. */
+export async function collectChanged(
+  files: Files,
+  earlier: string,
+  changed: readonly Difference[],
+): Promise<Findings> {
+  const { root, commit = "" } = files;
+  const links = changed.flatMap(({ path, to }) =>
+    to?.startsWith("120000") ? storedLink(root, path, to.slice(7)) : [],
+  );
+  const isPassive = ({ path }: Difference): boolean =>
+    [...MARKUP, ...MEDIA].includes(posix.extname(path).slice(1));
+  const searches = (changed.every(isPassive) ? [] : KINDS).map(async (kind) => {
+    const own = await diffTrees(root, earlier, commit, kind.pathspecs);
+    // The name of a deleted file may be a folder's now.
+    const pathspecs = own.flatMap(({ path, to }) => (to ? `:(literal)${path}` : []));
+    return pathspecs.length > 0 ? readEach(files, { ...kind, pathspecs }, [commit]) : [];
+  });
+  const [found, targets] = await Promise.all([Promise.all(searches), Promise.all(links)]);
+  return [...found.flat(), ...targets.flatMap((link) => readLink(root, link))];
 }
 
 interface Reader {
@@ -75,17 +116,17 @@ interface Reader {
 
 async function readEach(
   files: Files,
-  search: Parameters<typeof grep>[1],
-  open: (path: string) => Reader,
-): Promise<[string, Evidence][]> {
-  const found: [string, Evidence][] = [];
+  { open, ...search }: Kind,
+  source: string[],
+): Promise<Findings> {
+  const found: Findings = [];
   let current = "";
   let reader: Reader | undefined;
   const close = (): void => {
     const evidence = reader?.finish();
     if (evidence?.mentions.length || evidence?.conditional?.length) found.push([current, evidence]);
   };
-  await grep(files, search, (path, line) => {
+  await grep(files, { ...search, source }, (path, line) => {
     if (path !== current) {
       close();
       current = path;
@@ -132,7 +173,7 @@ function lockfileReader(path: string): Reader {
 }
 
 /** Whatever reads a link reads its target, under a name that the search cannot tie to it. */
-function readLink(root: string, [path, target]: [string, string]): [string, Evidence][] {
+function readLink(root: string, [path, target]: Link): Findings {
   const full = relative(root, resolve(root, dirname(path), target))
     .split(sep)
     .join("/");

@@ -1,0 +1,81 @@
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { collectEvidence } from "../../src/changes/evidence/collect.js";
+import { evidenceOf } from "../../src/changes/evidence/memory.js";
+import { openFiles } from "../../src/git/files.js";
+import { Store } from "../../src/store/store.js";
+import { tempRepo } from "../rig/repo.js";
+
+const READER = { "test/a.js": 'read("docs/a.md")', "docs/a.md": "a" };
+const FOUND = [["test/a.js", { mentions: ["docs/a.md"], conditional: [] }]];
+
+const filesOf = (repo) => openFiles(repo.dir, repo.git("rev-parse", "HEAD").trim());
+const recall = (repo) => evidenceOf({ dir: repo.dir, files: filesOf(repo) });
+
+/** A repository whose note says, wrongly, that no file names a doc. */
+async function misled(keys = {}) {
+  const repo = tempRepo(READER);
+  expect(await recall(repo)).toEqual(FOUND);
+  const store = new Store(repo.dir);
+  store.writeSealed("mentions", { ...store.readSealed("mentions"), findings: [], ...keys });
+  return repo;
+}
+
+test("only the files that differ from the noted commit are read", async () => {
+  const repo = await misled();
+  repo.commit({ "docs/a.md": "b", "b.js": 'read("docs/b.md")' });
+  expect((await recall(repo)).map(([path]) => path)).toEqual(["b.js"]);
+});
+
+test.each([
+  ["made by other rules", { rules: "other" }, () => {}],
+  ["of a commit that is gone", { commit: "1".repeat(40) }, () => {}],
+  ["tracked by git", {}, (repo) => repo.git("add", "--force", ".verify")],
+  [
+    "damaged",
+    {},
+    (repo) =>
+      repo.write({ ".verify/mentions": repo.read(".verify/mentions").replace("[]", "[[]]") }),
+  ],
+])("a note that is %s is ignored", async (_, keys, spoil) => {
+  const repo = await misled(keys);
+  spoil(repo);
+  expect(await recall(repo)).toEqual(FOUND);
+});
+
+test("the working tree is always searched whole", async () => {
+  const repo = await misled();
+  expect(await evidenceOf({ dir: repo.dir, files: openFiles(repo.dir) })).toEqual(FOUND);
+});
+
+test("after any history, the note gives what a whole search finds", async () => {
+  const paths = ["a.js", "x", "x/[a].js", "é *.sh", "Makefile", "p/package.json", "yarn.lock"];
+  const texts = [
+    'read("docs/a.md")',
+    "test:\n\tcat README.md\n",
+    '{ "scripts": { "test": "check docs/b.md" } }',
+    "eslint-plugin-mdx",
+    "nothing",
+  ];
+  const edit = fc.tuple(
+    fc.constantFrom(...paths, "docs/a.md", "docs/B.MD", "notes.txt"),
+    fc.constantFrom(...texts, "link", "gone"),
+  );
+  const repo = tempRepo(READER);
+  const commits = fc.sample(fc.array(edit, { minLength: 1, maxLength: 3 }), {
+    seed: 8,
+    numRuns: 40,
+  });
+  for (const edits of commits) {
+    for (const [path, text] of edits) {
+      rmSync(repo.path(path.startsWith("x") ? "x" : path), { recursive: true, force: true });
+      mkdirSync(dirname(repo.path(path)), { recursive: true });
+      if (text === "link") symlinkSync("docs/c.md", repo.path(path));
+      else if (text !== "gone") repo.write({ [path]: text });
+    }
+    repo.commit();
+    expect(await recall(repo)).toEqual(await collectEvidence(filesOf(repo)));
+  }
+});
