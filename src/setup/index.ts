@@ -49,6 +49,16 @@ function wiringsOf(site: Site, clients = wiredClients(site)): Wiring[] {
   return [configWiring, ...push, ...agents, commandsWiring];
 }
 
+function reasonOf(plans: (Changes | undefined)[], dryRun: boolean, command: string): string {
+  const changes = plans.some((plan) => plan?.actions.length);
+  if (changes && dryRun) return "nothing was written (--dry-run)";
+  if (plans.some((plan) => plan?.unfinished)) {
+    return "pushes are NOT gated yet: do what the note says, then run init again";
+  }
+  if (!changes) return "nothing to change";
+  return `${command} is done${command === "init" ? ": commit what git status shows" : ""}`;
+}
+
 /** Everything is planned before anything is written, so a refusal leaves no half of the work. */
 async function carryOut(
   plans: (Changes | undefined)[],
@@ -64,11 +74,10 @@ async function carryOut(
       throw new GateError("config", message, `Mend that, then run again: npx verify ${command}`);
     }
   }
-  const done = dryRun ? "nothing was written (--dry-run)" : `${command} is done`;
   return {
     schema: 1,
     exitCode: 0,
-    reason: actions.length > 0 ? done : "nothing to change",
+    reason: reasonOf(plans, dryRun, command),
     dryRun,
     actions: actions.map(({ apply: _, ...action }) => action),
     notes: plans.flatMap((plan) => plan?.notes ?? []).map(withOwnCommand),
@@ -99,7 +108,7 @@ export async function initClone({ dryRun = false, cwd = "." }: SetupOptions): Pr
     const wired = GATE_CALL.test(readText(join(repo.root, husky, "pre-push")) ?? "");
     return wired ? planClone(repo, husky) : undefined;
   };
-  return carryOut([await plan()], dryRun, "init");
+  return carryOut([await plan()], dryRun, "init --hooks-only");
 }
 
 export async function uninstall({

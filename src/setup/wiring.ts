@@ -28,6 +28,8 @@ export interface Changes {
   actions: Action[];
   /** What the user should know, or must do by hand. */
   notes?: string[];
+  /** Pushes are not gated until the user has done what the notes say. */
+  unfinished?: boolean;
 }
 
 export interface Finding {

@@ -215,10 +215,45 @@ test.each([
   ["lefthook.yml", "pre-commit:\n", "use_stdin: true"],
   [".pre-commit-config.yaml", "repos: []\n", "hook pre-push --pre-commit"],
   ["package.json", { "simple-git-hooks": {} }, 'hook pre-push \\"$@\\"'],
+  ["package.json", { "simple-git-hooks": {} }, 'Add this to "simple-git-hooks" in package.json'],
+  [
+    ".simple-git-hooks.json",
+    { "pre-push": 'verify-gate hook pre-push "$@"' },
+    "has not installed a pre-push hook here. Run: npx simple-git-hooks",
+  ],
 ])("with %s, init takes nothing over", async (file, content, advice) => {
   const repo = publishedRepo({ [file]: content });
   const before = everything(repo);
-  expect((await init(repo)).notes.join()).toContain(advice);
+  const { notes, reason } = await init(repo);
+  expect(notes.join()).toContain(advice);
+  expect(reason).toMatch(/^pushes are NOT gated yet/);
   expect(everything(repo)).toEqual(before);
   expect((await repo.run(["doctor"])).code).toBe(1);
+});
+
+test("init says to commit its files, and in a fresh clone does not", async () => {
+  const repo = publishedRepo();
+  expect((await init(repo)).reason).toBe("init is done: commit what git status shows");
+  repo.write({ ".husky/_": null });
+  expect((await init(repo, ["--hooks-only"])).reason).toBe("init --hooks-only is done");
+});
+
+test.each([
+  ["git+file:///somewhere/verify-gate", /on other machines.*tarball that you commit/],
+  ["file:../verify-gate", /on other machines/],
+  ["file:gate.tgz", /git ignores.*git add -f gate\.tgz/],
+  ["./gate.tgz", /git ignores.*git add -f gate\.tgz/],
+  ["file:kept.tgz", undefined],
+  ["git+https://example.com/verify-gate.git", undefined],
+])("init and doctor say whether another clone can install %s", async (version, advice) => {
+  const repo = publishedRepo({
+    "package.json": { devDependencies: { "verify-gate": version } },
+    "kept.tgz": "",
+  });
+  repo.write({ ".gitignore": "*.tgz\n", "gate.tgz": "" });
+  const expected = advice ? [expect.stringMatching(advice)] : [];
+  expect((await init(repo)).notes).toEqual(expected);
+  const { findings } = await repo.json(["doctor"]);
+  const warnings = findings.filter(({ level }) => level === "warning");
+  expect(warnings.map(({ problem, fix }) => `${problem}. ${fix}`)).toEqual(expected);
 });

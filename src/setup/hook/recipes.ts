@@ -1,4 +1,5 @@
 // What to add to another hook manager's config so that it runs the gate.
+import { basename } from "node:path";
 import { quote } from "../../shell/quote.js";
 import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
 import { hookWords } from "./launcher.js";
@@ -53,5 +54,6 @@ function linesToAdd(site: Site, { name, file }: HookManager): string {
 }
 
 export function instructions(site: Site, manager: HookManager): string {
-  return `Add this to ${manager.file}:\n${linesToAdd(site, manager)}\nThen run: ${INSTALL[manager.name]}`;
+  const key = basename(manager.file) === "package.json" ? `"${manager.name}" in ` : "";
+  return `Add this to ${key}${manager.file}:\n${linesToAdd(site, manager)}\nThen run: ${INSTALL[manager.name]}`;
 }

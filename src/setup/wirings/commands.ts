@@ -10,6 +10,7 @@ import { checkEnvironment } from "../../run/environment.js";
 import { installProblem } from "../../run/install.js";
 import { installCommand } from "../hook/launcher.js";
 import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
+import { sourceFindings } from "../source.js";
 import { startProblem } from "../startable.js";
 import { type Finding, fault, type Wiring, warning } from "../wiring.js";
 
@@ -59,11 +60,14 @@ export const commandsWiring: Wiring = {
   name: "commands",
   plan: async (site) => ({
     actions: [],
-    notes: gateFindings(site).map(({ problem, fix }) => `${problem}. Run: ${fix}`),
+    notes: [
+      ...gateFindings(site).map(({ problem, fix }) => `${problem}. Run: ${fix}`),
+      ...(await sourceFindings(site)).map(({ problem, fix }) => `${problem}. ${fix}`),
+    ],
   }),
   examine: async (site) => {
     const { project } = site;
-    const findings = gateFindings(site);
+    const findings = [...gateFindings(site), ...(await sourceFindings(site))];
     if (process.env.VERIFY_SKIP) {
       findings.push(fault("VERIFY_SKIP in the environment leaves checks out", "unset VERIFY_SKIP"));
     }

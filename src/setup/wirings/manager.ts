@@ -81,14 +81,24 @@ function switchedOff({ name }: HookManager): string | undefined {
   return env.SKIP_SIMPLE_GIT_HOOKS === "1" ? "SKIP_SIMPLE_GIT_HOOKS" : undefined;
 }
 
+async function hasHook({ repo }: Site, { name }: HookManager): Promise<boolean> {
+  const entry = join(await hooksFolder(repo.root), "pre-push");
+  const sign = name === "simple-git-hooks" ? GATE_CALL : /lefthook|pre-commit|prek/;
+  return isExecutable(entry) && sign.test(readText(entry) ?? "");
+}
+
 function managerWiring(manager: HookManager): Wiring {
   const { name, file } = manager;
+  const noHook = `${name} has not installed a pre-push hook here`;
   return {
     name,
     plan: async (site) => {
-      if (!configFlaw(site, manager)) return { actions: [] };
-      const lead = `${name} runs this repository's hooks, so pushes are not gated yet.`;
-      return { actions: [], notes: [`${lead} ${instructions(site, manager)}`] };
+      const flawed = configFlaw(site, manager) !== undefined;
+      if (!flawed && (await hasHook(site, manager))) return { actions: [] };
+      const note = flawed
+        ? `${name} runs this repository's hooks. ${instructions(site, manager)}`
+        : `${noHook}. Run: ${INSTALL[name]}`;
+      return { actions: [], notes: [note], unfinished: true };
     },
     undo: async (site) => {
       const wired = gateEntry(site, manager) !== undefined;
@@ -98,11 +108,7 @@ function managerWiring(manager: HookManager): Wiring {
       const findings: Finding[] = [];
       const flaw = configFlaw(site, manager);
       if (flaw) findings.push(fault(`${file} ${flaw}`, instructions(site, manager)));
-      const entry = join(await hooksFolder(site.repo.root), "pre-push");
-      const sign = name === "simple-git-hooks" ? GATE_CALL : /lefthook|pre-commit|prek/;
-      if (!isExecutable(entry) || !sign.test(readText(entry) ?? "")) {
-        findings.push(fault(`${name} has not installed a pre-push hook here`, INSTALL[name]));
-      }
+      if (!(await hasHook(site, manager))) findings.push(fault(noHook, INSTALL[name]));
       if (name === "lefthook" && !sets(configOf(site, manager), "assert_lefthook_installed")) {
         const problem = "a push passes unchecked when git cannot find lefthook";
         findings.push(warning(problem, `Set assert_lefthook_installed to true in ${file}`));

@@ -7,6 +7,7 @@ import { gatedFolders } from "../hook/block.js";
 import { folderInstalledBy } from "../hook/husky.js";
 import { removeValue, setValue } from "../json-edit.js";
 import { PACKAGE, type Site } from "../site.js";
+import { USE_TARBALL } from "../source.js";
 import { type Action, type Finding, fault, fileActions, type Wiring, warning } from "../wiring.js";
 import { unwiredHook } from "./hook.js";
 
@@ -55,7 +56,7 @@ function caveats({ repo, host, declared }: Site): Finding[] {
   const findings: Finding[] = [];
   if (!declared) {
     const problem = `${manifestName(host)} does not list ${PACKAGE}, so a fresh clone gets no gate from its install`;
-    findings.push(warning(problem, `Add ${PACKAGE} to devDependencies by its git URL`));
+    findings.push(warning(problem, USE_TARBALL));
   }
   if (/^ignore-scripts\s*=\s*true/m.test(read(".npmrc")) && host.manager !== "berry") {
     const fix = `In each clone, run once: npx verify init --hooks-only`;
