@@ -218,3 +218,14 @@ test("a new Python tool on the PATH voids the receipt, and a missing one is exit
   repo.write({ "tools/bin/flake8": "#!/bin/sh\nexec absent-interpreter\n" });
   expect((await gate(repo)).code).toBe(69);
 });
+
+test.each([
+  ["Go", { "go.mod": "module a\n", "a.go": "package a\n" }],
+  ["Rust", { "Cargo.toml": '[package]\nname = "a"\n', "src/lib.rs": "" }],
+  ["Python", { ...PYTHON, "pyproject.toml": "[tool.ruff]\n[tool.mypy]\n[tool.pytest]\n" }],
+])("the checks found for %s leave a README as docs", async (_, files) => {
+  const { changes, checks } = await project(files).write({ "README.md": "# A\n" }).json(["plan"]);
+  expect(changes).toMatchObject([{ path: "README.md", class: "docs" }]);
+  expect(checks.length).toBeGreaterThan(1);
+  expect(checks.filter(({ status }) => status !== "skipped")).toEqual([]);
+});

@@ -47,7 +47,9 @@ export const go: Language = {
       !inner.some((folder) => path.startsWith(folder));
     if (!paths.some(isOwn)) return undefined;
     const alone = (await isLeftOut(files)) && { env: { GOWORK: "off" } };
-    const format = { run: gofmt("-d"), fix: gofmt("-w"), expect: SILENCE, paths: ["**/*.go"] };
+    // `paths` decides when it is due. Without `docs`, its `git grep` would count as reading every doc.
+    const reads = { paths: ["**/*.go"], docs: true };
+    const format = { run: gofmt("-d"), fix: gofmt("-w"), expect: SILENCE, ...reads };
     return {
       offers: [
         { step: "format", name: "gofmt", ...format, recursive: true },
