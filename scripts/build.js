@@ -10,6 +10,8 @@ import { libraryEntries, onDemand } from "./on-demand.js";
 const { version } = JSON.parse(readFileSync("package.json", "utf8"));
 const LOCAL_MODULE = /"(\.[^"]+)\.js"/g;
 
+const NAMES = { function: true, class: true };
+
 const COMMON = {
   platform: "node",
   // The CommonJS build of jsonc-parser hides its imports from a bundler.
@@ -45,8 +47,8 @@ async function bundle() {
         includeDependenciesRecursively: false,
         groups: [{ name, debugName: "by call" }],
       },
-      // Names and lines stay, for the stack trace of a bug.
-      minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
+      // Functions keep their names, for the stack trace of a bug.
+      minify: { compress: { keepNames: NAMES }, mangle: { keepNames: NAMES } },
       comments: false,
     },
   });

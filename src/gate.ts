@@ -20,6 +20,8 @@ import type { Session } from "./session.js";
 export interface Target {
   /** Looks at the content anew. It is asked again whenever the gate starts over. */
   survey(): Promise<Survey>;
+  /** A check will run. What `open` will need from git can be under way while the runner loads. */
+  expectRun?(): void;
   open(plan: Plan, session: Session, supervisor: Supervisor): Promise<Site>;
 }
 
@@ -47,6 +49,7 @@ export async function passGate(
     announce(plan, session);
     if (pendingChecks(plan).length === 0 || session.stop) return concludePlan(plan, options);
 
+    target.expectRun?.();
     const { awaitTurn, enter, Round } = await import("./run/index.js");
     if (!supervisor) {
       const focused = wishes.only.length > 0;

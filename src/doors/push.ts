@@ -7,6 +7,7 @@ import { gitPath } from "../folders.js";
 import { type Passage, passGate, type Target } from "../gate.js";
 import { everHadPath, hasObject, hasPath, type Tip, tipOf } from "../git/objects.js";
 import { findRepository, type Repository } from "../git/repository.js";
+import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
 import { globMatcher } from "../glob.js";
 import type { Options } from "../options.js";
 import { type Survey, surveyOf } from "../plan/survey.js";
@@ -124,6 +125,7 @@ function subjectOf({ tip, to }: Push): string {
 
 function commitTarget(repo: Repository, push: Push, found: FoundConfig | undefined): Target {
   const { commit, tree } = push.tip;
+  let early: Promise<Snapshot> | undefined;
   return {
     survey: async () => {
       const [project, base] = await Promise.all([
@@ -136,8 +138,14 @@ function commitTarget(repo: Repository, push: Push, found: FoundConfig | undefin
       const survey = await seenSparsely(await surveyOf(known));
       return { ...survey, doubt: await doubtAbout(survey) };
     },
+    expectRun: () => {
+      early = takeSnapshot(repo);
+      // The run may be deferred or go to a private checkout, and then nobody awaits it.
+      early.catch(() => {});
+    },
     open: async (...args) => {
-      const site = await (await import("../push/site.js")).openPushSite(...args);
+      const { openPushSite } = await import("../push/site.js");
+      const site = await openPushSite(early ?? takeSnapshot(repo), ...args);
       push.inCheckout = site.kind === "checkout";
       return site;
     },
@@ -149,7 +157,7 @@ async function seenSparsely(survey: Survey): Promise<Survey> {
   const { repo } = survey.project;
   if (!survey.base.commit || !existsSync(join(repo.gitDir, "info", "sparse-checkout")))
     return survey;
-  const { absent } = await (await import("../git/snapshot.js")).takeSnapshot(repo);
+  const { absent } = await takeSnapshot(repo);
   const hidden = new Set(absent);
   return survey.differences.some(({ path }) => hidden.has(path)) ? survey : { ...survey, absent };
 }

@@ -9,8 +9,8 @@ import {
   entryOf,
   rawRecords,
 } from "./content.js";
-import { gitBytes } from "./git.js";
 import { hashPaths, objectId, statOf, type Unhashed } from "./hash.js";
+import { hiddenPaths } from "./hidden.js";
 import { treeOf } from "./objects.js";
 import { findRepository, type Repository } from "./repository.js";
 
@@ -107,24 +107,6 @@ function parseLine(line: string): Suspect | undefined {
     default:
       return undefined;
   }
-}
-
-interface Hidden {
-  raw: string;
-  mode: string;
-  id: string;
-  sparse: boolean;
-}
-
-/** Paths marked `assume-unchanged` or `skip-worktree`, whose edits `git status` does not show. */
-async function hiddenPaths(repo: Repository): Promise<Hidden[]> {
-  const marks = (await gitBytes(repo.root, ["ls-files", "-v", "-z"])).toString("latin1");
-  if (!/(^|\0)[hsS] /.test(marks)) return [];
-  return (await rawRecords(repo.root, ["ls-files", "-v", "-z", "--stage"])).flatMap((line) => {
-    const [, mark, mode = "", id = "", raw = ""] =
-      /^([hsS]) (\d+) (\w+) 0\t(.*)$/s.exec(line) ?? [];
-    return mark ? [{ raw, mode, id, sparse: mark !== "h" }] : [];
-  });
 }
 
 async function settle(repo: Repository, suspects: readonly Suspect[]): Promise<Difference[]> {

@@ -1,5 +1,5 @@
 import { usersSite } from "../doors/working-tree.js";
-import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
+import type { Snapshot } from "../git/snapshot.js";
 import { someOf } from "../listing.js";
 import { type Plan, pendingChecks } from "../plan/plan.js";
 import type { Site } from "../run/site.js";
@@ -8,12 +8,13 @@ import type { Session } from "../session.js";
 
 /** The user's working tree where that is the same thing as the commit, else a private checkout. */
 export async function openPushSite(
+  workingTree: Promise<Snapshot>,
   plan: Plan,
   session: Session,
   supervisor: Supervisor,
 ): Promise<Site> {
   const { survey } = plan;
-  const standIn = whyNeverInPlace(plan) ?? (await workingTreeFor(plan));
+  const standIn = whyNeverInPlace(plan) ?? (await workingTreeFor(plan, await workingTree));
   if (typeof standIn !== "string") return usersSite(plan, standIn, "borrowed");
   session.inform(`Checking ${survey.subject} in a private checkout: ${standIn}.`);
   return (await import("./checkout.js")).openCheckout(survey, session, supervisor);
@@ -26,9 +27,8 @@ function whyNeverInPlace(plan: Plan): string | undefined {
 }
 
 /** The working tree's content if it can stand in for the commit, or else why it cannot. */
-async function workingTreeFor(plan: Plan): Promise<Snapshot | string> {
-  const { project, content, compare, impact, differences, absent } = plan.survey;
-  const snapshot = await takeSnapshot(project.repo);
+async function workingTreeFor(plan: Plan, snapshot: Snapshot): Promise<Snapshot | string> {
+  const { content, compare, impact, differences, absent } = plan.survey;
   const apart = await compare(content, snapshot);
   for (const check of pendingChecks(plan)) {
     const path = await impact.firstRead(check, apart);

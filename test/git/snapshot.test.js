@@ -150,3 +150,12 @@ test.each(["sha1", "sha256"])(
     await fc.assert(property, { seed: 7, numRuns: 40 });
   },
 );
+
+test("an edit that is hidden between two looks at one repository is seen", async () => {
+  const repo = tempRepo({ "a.js": "a" });
+  const found = await findRepository(repo.dir);
+  expect((await takeSnapshot(found)).edits).toEqual([]);
+  repo.git("update-index", "--assume-unchanged", "a.js");
+  repo.write({ "a.js": "b" });
+  expect((await takeSnapshot(found)).edits.map(({ path }) => path)).toEqual(["a.js"]);
+});
