@@ -175,6 +175,25 @@ test("tests that import ignored build output get the build", async () => {
 });
 
 test.each([
+  ["vitest", "own", {}, true],
+  ["jest", "own/part", { "jest.config.js": "module.exports = { verbose: true };" }, true],
+  ["ava", "own/part", { "vite.config.ts": "alias" }, true],
+  ["vitest", "own-other", {}, false],
+  ["vitest", "own", { "vitest.config.mts": "export default { resolve: { alias } };" }, false],
+  ["vitest", "own", { "vite.config.js": 'export { default } from "./shared.js";' }, false],
+  ["jest", "own", { "jest.config.json": { moduleNameMapper: {} } }, false],
+  ["jest --config other.js", "own", {}, false],
+])("whether %s needs the build to import %s, with %j", async (test, name, configs, needs) => {
+  const steps = await outline({
+    ...withScripts({ build: "tsup", test }, { name: "own", exports: "./dist/index.js" }),
+    ...configs,
+    ".gitignore": "dist\n",
+    "test/a.test.ts": `import a from "${name}";`,
+  });
+  expect(steps).toEqual([...(needs ? ["build: npm run build [prepare]"] : []), "test: npm test"]);
+});
+
+test.each([
   ["prettier --check .", true],
   ['prettier --check "**/*.{js,md}"', true],
   ['prettier --check --ignore-path .gitignore "src/**/*.{js,ts}"', undefined],

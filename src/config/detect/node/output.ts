@@ -3,7 +3,7 @@ import { parse } from "jsonc-parser";
 import type { Files } from "../../../git/files.js";
 import { isRecord } from "../../json.js";
 import type { Task } from "../model.js";
-import type { Manifest } from "./project.js";
+import { type Manifest, pathFrom, upwards } from "./project.js";
 
 const SAMPLED_TESTS = 8;
 
@@ -48,6 +48,27 @@ export async function tscEmits(files: Files, args: string[]): Promise<boolean> {
   return !(await noEmit(files, project ?? ".", 0));
 }
 
+const RUNNER_CONFIGS = ["vite", "vitest", "jest", "babel"].flatMap((tool) =>
+  ["js", "cjs", "mjs", "ts", "cts", "mts", "json"].map(
+    (extension) => `${tool}.config.${extension}`,
+  ),
+);
+
+/** Whether Vitest or Jest may be set up to take the package's own name to its source. */
+async function mapsNames(files: Files, { jest }: Manifest, calls: Task["calls"]): Promise<boolean> {
+  const runners = calls.filter(({ tool }) => tool === "vitest" || tool === "jest");
+  if (runners.length === 0) return false;
+  if (runners.some(({ command }) => command.args.some((arg) => /^(-c|--config)\b/.test(arg))))
+    return true;
+  const paths = upwards(files.folder).flatMap((folder) =>
+    RUNNER_CONFIGS.map((name) => pathFrom(files.folder, posix.join(folder, name))),
+  );
+  const texts = await Promise.all(paths.map((path) => files.read(path)));
+  // A config that imports another file may get its mapping from there.
+  const sign = /alias|mapper|paths|conditions|resolver|(from|require\()\s?["']\./i;
+  return sign.test([...texts, JSON.stringify(jest)].join("\n"));
+}
+
 /** Tells whether a check reads the package's build output. */
 export function buildUse(files: Files, manifest: Manifest): (task: Task) => Promise<boolean> {
   const { main, module, types, typings, bin, exports, name } = manifest;
@@ -82,11 +103,9 @@ export function buildUse(files: Files, manifest: Manifest): (task: Task) => Prom
     const imports = texts.flatMap(
       (text) => text?.match(/(?<=(from|import\(|require\()\s?["'])[^"']+/g) ?? [],
     );
-    // Vitest and Jest are usually set up to map the package's own name to its source.
-    const aliased = calls.some(({ tool }) => tool === "vitest" || tool === "jest");
     const relative = new RegExp(`^(\\.\\.?/)+${folders}(/|$)`);
-    return imports.some(
-      (path) => relative.test(path) || /^\.\.\/?$/.test(path) || (!aliased && path === name),
-    );
+    if (imports.some((path) => relative.test(path) || /^\.\.\/?$/.test(path))) return true;
+    if (!imports.some((path) => `${path}/`.startsWith(`${name}/`))) return false;
+    return !(await mapsNames(files, manifest, calls));
   };
 }
