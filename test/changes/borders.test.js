@@ -11,6 +11,9 @@ test.each([
   ["runtime", "starter/.github/funding.yml .github/funding.yml.js src/docs/history.md"],
   ["runtime", "template/README.md template-vue/README.md scaffold/README.md posts/README.md"],
   ["runtime", "generator/README.md blueprint/README.md components/README.mdx"],
+  ["test", "test/README.md spec/README.md fixture/README.md snapshot/README.md mock/README.md"],
+  ["test", "golden/README.md test_data/README.md api-test/README.md test_api.py docs/a.snap"],
+  ["docs", "CODEOWNERS latest/README.md docs/a.snapping.md"],
   ["docs", "CHANGELOG src/CHANGELOG.md src/docs/README.md docs/_sidebar.md docs/subversion.txt"],
   ["docs", "packages/@scope/name/USAGE.md .github/SUPPORT.md .github/more/a.md"],
 ])("%s: %s", (expected, paths) => {

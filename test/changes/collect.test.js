@@ -36,9 +36,11 @@ test("build files are read whole, and scripts, lockfiles and links for what they
     ...Object.fromEntries(builds.map((name) => [name, '{ "a": "a.md" }'])),
     ...Object.fromEntries(locks.map((name) => [name, "eslint-plugin-mdx"])),
     "d/yarn.lock": "eslint",
+    "d/package.json": { scripts: { test: "pytest docs" } },
     "b.config.js": 'ignore: [\n"b.md"]',
     "lint.sh": "# vale\nprettier -c . # all\n",
     "bin/lint": "prettier -c .\n",
+    lint: "n=$#; prettier -c .\n",
   });
   symlinkSync("../docs/API.md", repo.path("bin/help"));
   symlinkSync("../..", repo.path("bin/outside"));
@@ -50,8 +52,10 @@ test("build files are read whole, and scripts, lockfiles and links for what they
     "A/pnpm-lock.yaml": naming("/a/*.md", "/a/*.mdx"),
     "b/yarn.lock": naming("/b/*.md", "/b/*.mdx"),
     "c/bun.lock": naming("/c/*.md", "/c/*.mdx"),
+    "d/package.json": naming("docs"),
     "lint.sh": running("lint.sh"),
     "bin/lint": running("bin/lint"),
+    lint: running("lint"),
     "bin/help": naming("/docs/api.md"),
   });
 });

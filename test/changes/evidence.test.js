@@ -97,6 +97,22 @@ test.each([
   ['readdirSync(".")', []],
   ['use("history"); use({ name: "docs" }); use("node_modules/a/README.md")', []],
   ['use("example.com/docs/api.md"); say("[a](docs/api.md)"); use({ "docs": 1 })', []],
+  ['use(a ? "docs/use": b)', [INTRO]],
+  ['read(name+".md")', ALL],
+  ['use("{lang.code}ME.md")', [README]],
+  ['use("REA[D]ME.md")', [README]],
+  ['glob("{README,CHANGELOG}*")', [README, LOG]],
+  ['glob("docs/**/intro.md")', [INTRO]],
+  ["use(/README\\.md$/)", [README]],
+  ["use(/README\\.md/)", [README]],
+  ['new RegExp("README\\\\.md$")', [README]],
+  ["use(/READ\\wE\\.md$/)", [README]],
+  ["use(/[a-z]+ME\\.md$/)", [README]],
+  ["load(/docs\\/use/i)", [INTRO]],
+  ['use("docs\\/use")', [INTRO]],
+  ['use({ignore:a,files:["README.md"]})', [README]],
+  ['use({ names: "docs" })', FOLDER],
+  ['if (dir === "/docs") use(dir)', FOLDER],
 ])("a program with %s", (line, expected) => {
   expect(readBy("src/a.js", line)).toEqual(expected);
 });
@@ -145,6 +161,16 @@ test.each([
   ["Makefile", "test:\n\techo a\nPAGES = README.md", [README]],
   ["Makefile", "test:\n\techo a\n\tcheck README.md", [README]],
   ["Makefile", "test:\r\n\tcheck a \\\r\n\tREADME.md", [README]],
+  ["Makefile", "test:\n\tcheck README.md --port a:1", [README]],
+  ["Makefile", "  PAGES = README.md", [README]],
+  ["pyproject.toml", '[tool.ruff]\n[[tool.a]]\npath = "README.md"', [README]],
+  ["pyproject.toml", '[tool.a]\npairs = [\n["README.md"],\n]', [README]],
+  ["ruff.toml", 'extend-include = ["README.md"]', [README]],
+  ["Cargo.toml", '[workspace.package]\nreadme = "README.md"', []],
+  ["tox.ini", "[a]\nmy_envlist = README.md\n", [README]],
+  ["test/a.js", 'all().filter((it) => it.ext === "md")', ALL],
+  ["a.sh", "check $(next lang)ME.md", [README]],
+  ["include/help", '#include "README.md"', [README]],
 ])("%s with %j", (path, content, expected) => {
   expect(readBy(path, content)).toEqual(expected);
 });
@@ -166,6 +192,8 @@ test.each([
   ["pkg/package.json", { scripts: { test: "check *.md" } }, [NESTED]],
   ["pkg/package.json", { scripts: { test: "cd .. && check *.md" } }, [README, NESTED]],
   ["pkg/package.json", { scripts: { test: "check README.md" } }, [README, NESTED]],
+  ["a.js", 'say("hello"); fast.glob("pkg")', [NESTED]],
+  ["pkg/a.js", 'readdirSync(new URL("./", import.meta.url))', [NESTED]],
 ])("a package's README and %s with %j", (path, content, expected) => {
   expect(readBy(path, content, { docs: [README, NESTED] })).toEqual(expected);
 });
@@ -186,6 +214,11 @@ test.each([
   ['use("CITATION.cff")', "CITATION.cff"],
   ['use("notes.txt")', "docs/notes.txt"],
   ['use("logo.png")', "logo.png"],
+  ['use("docs/api-"+version)', "docs/api-v2.md"],
+  ['use("README.zh.md")', "README.zh.md"],
+  ['use("docs/my notes")', "docs/my notes/a.md"],
+  ['use("doc")', "doc/a.md"],
+  ['use("LICENSE")', "LICENSE"],
 ])("%s reads %s", (line, doc) => {
   expect(readBy("src/a.js", line, { docs: [doc] })).toEqual([doc]);
 });
@@ -216,6 +249,10 @@ test.each([
   ["check --then rm README.md", [README]],
   ["npm run docs", []],
   ["go run docs/use", [INTRO]],
+  ["pytest docs", FOLDER],
+  ["prettier -c", ALL],
+  ["prettier -c src .", ALL],
+  ["./confirm README.md", [README]],
 ])("the command %s", (command, expected) => {
   expect(readBy("a.js", "", { commands: [command] })).toEqual(expected);
 });
@@ -232,6 +269,8 @@ test.each([
   ["Makefile", "all: md\nmd:\n\tvale", "make all"],
   ["justfile", "@md flag:\n  vale", "just md"],
   ["tox.ini", "[testenv:docs]\na = b\ncommands = check *.md\n[testenv:docs-x]\n", "uvx tox"],
+  ["Makefile", "all: a\\\r\nmd\r\nmd:\r\n\tvale", "make all"],
+  ["package.json", { scripts: { a: 'npm run "md" -s', md: "vale" } }, "npm run a"],
 ])("a tool for docs in %s %j counts only under `%s`", (path, content, command) => {
   expect(readBy(path, content, { commands: ["make other"] })).toEqual([]);
   expect(readBy(path, content, { commands: [command] })).toEqual(ALL);
@@ -246,6 +285,8 @@ test.each([
   ["sh './lint.sh'", "scripts/lint.sh", true],
   ["bin/lint", "bin/lint", true],
   ["sh int.sh", "lint.sh", false],
+  ["run-p l*", "lint", true],
+  ["run-p 'lint:*'", "links", false],
 ])("`%s` runs %s: %s", (command, task, expected) => {
   expect(runsTask(command, task)).toBe(expected);
 });

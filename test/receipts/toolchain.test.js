@@ -87,6 +87,13 @@ describe("a Python environment", () => {
     expect(installDigest(dir, dir, "test")).toBe(before);
   });
 
+  test("above the check's folder is the same once activated", () => {
+    const root = folder({ [wheel(".venv")]: "" });
+    const before = installDigest(root.dir, root.path("api"), "test");
+    vi.stubEnv("VIRTUAL_ENV", root.path(".venv"));
+    expect(installDigest(root.dir, root.path("api"), "test")).toBe(before);
+  });
+
   test("counts when only the PATH leads to it", () => {
     const root = folder({ "a/b/pyvenv.cfg": "", [`a/b/${system.venvBin}/pytest`]: "" });
     vi.stubEnv("PATH", root.path("a/b", system.venvBin));
