@@ -9,7 +9,7 @@ import { type Finding, warning } from "./wiring.js";
 export const USE_TARBALL = "Install it from a tarball that you commit: see docs/setup.md";
 
 /** The prefix of a path in a dependency's version. Yarn writes a path bare. */
-const LOCAL = /^(?:(?:git\+)?file:|link:|portal:|(?=\.{0,2}\/|~\/))/;
+const LOCAL = /^(?:(?:git\+)?file:(?:\/\/)?|link:|portal:|(?=\.{0,2}\/|~\/))/;
 
 export async function sourceFindings({ repo, host }: Site): Promise<Finding[]> {
   if (!host) return [];

@@ -239,7 +239,7 @@ test("init says to commit its files, and in a fresh clone does not", async () =>
 });
 
 test.each([
-  ["git+file:///somewhere/verify-gate", /on other machines.*tarball that you commit/],
+  ["git+file:///somewhere/verify-gate", /from \/somewhere.*other machines.*tarball/],
   ["file:../verify-gate", /on other machines/],
   ["file:gate.tgz", /git ignores.*git add -f gate\.tgz/],
   ["./gate.tgz", /git ignores.*git add -f gate\.tgz/],
