@@ -50,6 +50,19 @@ test("the working tree is always searched whole", async () => {
   expect(await evidenceOf({ dir: repo.dir, files: openFiles(repo.dir) })).toEqual(FOUND);
 });
 
+test("a note takes in new readers of each kind, and forgets those that are gone", async () => {
+  const repo = tempRepo({ ...READER, "old.js": 'read("old.md")' });
+  const readers = async () => (await recall(repo)).map(([path]) => path);
+  await recall(repo);
+  symlinkSync("docs/a.md", repo.path("link.md"));
+  repo.commit();
+  expect(await readers()).toEqual(["link.md", "old.js", "test/a.js"]);
+  const added = { "[a].js": 'read("a.md")', Makefile: "a: a.md", "yarn.lock": "@eslint/markdown" };
+  repo.commit({ ...added, "docs/a.md": "b", "old.js": null });
+  expect(await recall(repo)).toEqual(await collectEvidence(filesOf(repo)));
+  expect(await readers()).toEqual(["Makefile", "[a].js", "link.md", "test/a.js", "yarn.lock"]);
+});
+
 test("after any history, the note gives what a whole search finds", async () => {
   const paths = ["a.js", "x", "x/[a].js", "é *.sh", "Makefile", "p/package.json", "yarn.lock"];
   const texts = [
