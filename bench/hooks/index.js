@@ -5,7 +5,7 @@ import { TALLY } from "../rig/sample.js";
 import { generated } from "./generate.js";
 import { setUpPeers } from "./peers.js";
 import { playRounds } from "./rounds.js";
-import { SCENES } from "./scenes.js";
+import { SCENES, setUpFloor } from "./scenes.js";
 import { growthTable, sizeTable } from "./tables.js";
 
 /** A peer is left out where its time on the size before, in proportion, would be longer. */
@@ -20,6 +20,7 @@ async function setStage(place, size, withPeers) {
   gate.write("package.json", { name: "generated", private: true, scripts: { test: "sh test.sh" } });
   gate.write("test.sh", `${TALLY}\n`);
   setUpGate(gate, [{ name: "test", run: TALLY }]);
+  setUpFloor(gate);
   const shared = withPeers ? await generated(place, "peers", size) : undefined;
   const use = shared && setUpPeers(shared);
   const repos = shared ? [gate, shared] : [gate];

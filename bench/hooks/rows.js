@@ -11,4 +11,6 @@ export const ROWS = {
   status: row("`verify status`", 3, 8),
   stop: row("Agent stop with nothing to do", 3, 8),
   check: row("Push that runs one no-op check", 5, 12),
+  node: row("Floor: husky starts an empty Node script"),
+  git: row("Floor: that script makes a push's six git calls"),
 };

@@ -1,10 +1,19 @@
 // The states in which hooks are timed. A scene sets itself up, and returns a function that starts
 // a round and lists its cases. Each round gives the gate a commit that it has not seen.
+import { readFileSync } from "node:fs";
 import { stop, toolCall, turnStart } from "../rig/agent.js";
 import { CONFIG, GATE, VERIFY } from "../rig/gate.js";
 import { sample } from "../rig/sample.js";
 import { PROSE, SOURCE } from "./generate.js";
 import { hookCall, recordPush } from "./push.js";
+
+/** A hook of husky's that nothing here fires, borrowed for floor.cjs. */
+const FLOOR_HOOK = ".husky/_/pre-rebase";
+
+export function setUpFloor(gate) {
+  gate.write(".git/floor.cjs", readFileSync(new URL("floor.cjs", import.meta.url), "utf8"));
+  gate.write(".husky/pre-rebase", 'node .git/floor.cjs "$@"\n');
+}
 
 const REMEMBERS = ["wireit", "turbo"];
 
@@ -75,6 +84,7 @@ export const SCENES = {
         ours("edit", toolCall(gate, "Edit", change)),
         ours("status", verify(gate, "status")),
         ours("stop", stop(gate)),
+        ...["node", "git"].map((row) => ours(row, { argv: [FLOOR_HOOK, row], cwd: gate.dir })),
         ...peerPushes(stage, peers, "verified", (name) => !REMEMBERS.includes(name)),
       ];
     };

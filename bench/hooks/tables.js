@@ -37,7 +37,8 @@ export function growthTable(results, sizes) {
     return { factor: large / small, text: `${figure(small)} → ${figure(large)}` };
   }
   const times = (factor) => `×${figure(factor)}`;
-  const rows = gateResults(results, sizes[0]).map(({ row, scene }) => [
+  const cases = gateResults(results, sizes[0]).filter(({ row }) => ROWS[row].targets[1000]);
+  const rows = cases.map(({ row, scene }) => [
     ROWS[row].title,
     ...[(it) => median(it.times), (it) => it.megabytes].flatMap((read) => {
       const ours = growth({ row, tool: GATE }, read);
