@@ -2,14 +2,14 @@
 // module that it loads in vain.
 
 const AGENT = ["cli/commands/hook", "cli/commands/agent"];
-const PUSH = ["cli/commands/hook", "cli/commands/pre-push"];
+const PUSH = ["cli/commands/hook", "cli/commands/pre-push", "receipts/inputs"];
 
 /** The calls that people wait for, each with the modules that it imports on its usual way. */
 const CALLS = {
   edit: [...AGENT, "agent/tool"],
   command: [...AGENT, "agent/tool", "policy/commands"],
   stop: [...AGENT, "agent/stop", "agent/settings"],
-  status: ["cli/commands/status"],
+  status: ["cli/commands/status", "receipts/inputs"],
   push: PUSH,
   docs: [...PUSH, "changes/guard"],
   detect: [...PUSH, "config/detect/index", "workspace/marks"],
