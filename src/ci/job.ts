@@ -1,4 +1,6 @@
-import { readFileSync } from "node:fs";
+import { isRecord } from "../config/json.js";
+import { attempt } from "../store/store.js";
+import { textIn } from "../system/files.js";
 import type { Provider } from "./provider.js";
 
 type Text = string | undefined;
@@ -34,12 +36,8 @@ const branchOf = (ref: unknown): Text => text(ref)?.match(/^refs\/heads\/(.+)$/)
 
 function readEvent(path: Text): GitHubEvent | undefined {
   if (!path) return {};
-  try {
-    const event: unknown = JSON.parse(new TextDecoder().decode(readFileSync(path)));
-    return typeof event === "object" && event && !Array.isArray(event) ? event : undefined;
-  } catch {
-    return undefined;
-  }
+  const event: unknown = attempt(() => JSON.parse(textIn(path) ?? ""));
+  return isRecord(event) ? event : undefined;
 }
 
 function gitHubTrigger(env: NodeJS.ProcessEnv): Trigger | undefined {

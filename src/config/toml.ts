@@ -1,18 +1,20 @@
 import { parse } from "smol-toml";
+import { attempt } from "../store/store.js";
 import { isRecord } from "./json.js";
 
 /** A manifest that does not parse says nothing here. Its own tool tells the user what is wrong. */
 export function parseToml(text: string | undefined): Record<string, unknown> {
-  try {
-    return parse(text ?? "");
-  } catch {
-    return {};
-  }
+  return attempt(() => parse(text ?? "")) ?? {};
+}
+
+/** The value under these keys, one inside the other. They may hold dots. */
+export function valueUnder(table: unknown, ...keys: string[]): unknown {
+  return keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), table);
 }
 
 /** The value under a dotted key. */
 export function valueAt(table: unknown, key: string): unknown {
-  return key.split(".").reduce((inner, part) => (isRecord(inner) ? inner[part] : undefined), table);
+  return valueUnder(table, ...key.split("."));
 }
 
 export function entriesAt(table: unknown, key: string): [string, unknown][] {

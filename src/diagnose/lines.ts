@@ -21,13 +21,17 @@ export function asEvidence(line: string): string {
   return line.replace(/━+/g, "").trim();
 }
 
-/** The last lines of the output that are not blank, without colours. */
-export function linesOf(output: string): string[] {
-  return output
-    .slice(-TAIL_CHARACTERS)
+/** The lines that are not blank, as the rules see them. */
+export function plainLines(text: string): string[] {
+  return text
     .split(/[\r\n]+/)
     .map(plain)
     .filter((line) => line !== "");
+}
+
+/** The last of the output's plain lines. */
+export function linesOf(output: string): string[] {
+  return plainLines(output.slice(-TAIL_CHARACTERS));
 }
 
 /** Lines that quote a test's title, code or data. They may mention any error without being one. */

@@ -36,7 +36,7 @@ const MOST_LINES = 12;
 
 /** What is missing, if a failed command's output shows that its tool did not start. */
 export function whyUnstarted(output: string): string | undefined {
-  const lines = linesOf(output).filter((line) => line.trim());
+  const lines = linesOf(output);
   if (lines.length > MOST_LINES) return undefined;
   for (const [pattern, message] of LAST_WORDS) {
     const match = new RegExp(pattern.source, "m").exec(lines.join("\n"));

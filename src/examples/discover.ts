@@ -5,6 +5,7 @@ import picomatch from "picomatch";
 import type { ExamplesConfig } from "../config/schema.js";
 import { openFiles } from "../git/files.js";
 import { globMatcher, type Matcher } from "../glob.js";
+import { reachable } from "../reachable.js";
 import { attempt } from "../store/store.js";
 import { codeOf, type Import, importsOf } from "./imports.js";
 import type { Site } from "./site.js";
@@ -159,16 +160,9 @@ function reasonByName(path: string, source: string): string | undefined {
 
 type UsersOf = (path: string) => string[];
 
-/** The file, and all that load it, directly or through others. */
-function above(path: string, usersOf: UsersOf): Set<string> {
-  const found = new Set([path]);
-  for (const file of found) for (const user of usersOf(file)) found.add(user);
-  return found;
-}
-
 function asHelper(path: string, usersOf: UsersOf): string | undefined {
   // Of files that only import one another, none would run.
-  const used = [...above(path, usersOf)].some((it) => !above(it, usersOf).has(path));
+  const used = [...reachable(path, usersOf)].some((it) => !reachable(it, usersOf).has(path));
   const importer = used && usersOf(path)[0];
   if (importer) return `a helper of ${importer}`;
   return posix.basename(path).startsWith("_") ? "a helper, by its leading underscore" : undefined;

@@ -29,9 +29,10 @@ export class CappedLog {
   add(chunk: Buffer): void {
     const head = chunk.subarray(0, this.#room);
     this.#room -= head.length;
-    if (head.length > 0) this.#write(head);
-    if (head.length > 0)
+    if (head.length > 0) {
+      this.#write(head);
       this.#edge = Buffer.concat([this.#edge, head.subarray(-EDGE_BYTES)]).subarray(-EDGE_BYTES);
+    }
     if (head.length === chunk.length) return;
     if (!this.#tail) this.#sieve.add(this.#edge.subarray(this.#edge.lastIndexOf("\n") + 1));
     this.#sieve.add(chunk.subarray(head.length));

@@ -1,6 +1,6 @@
 // Saves the errors from the part of an example's output that its log has no room for.
 import { StringDecoder } from "node:string_decoder";
-import { plain } from "../diagnose/lines.js";
+import { plainLines } from "../diagnose/lines.js";
 import { printedErrors } from "../diagnose/printed.js";
 import { SIGN_WORD } from "../diagnose/signs.js";
 
@@ -47,10 +47,7 @@ export class Sieve {
   #search(text: string, isLast: boolean): string {
     const suspect = SIGN_WORD.test(text);
     if (suspect) this.#read += text.length;
-    const lines = (suspect ? text : text.slice(-1024))
-      .split(/[\r\n]+/)
-      .map(plain)
-      .filter((line) => line !== "");
+    const lines = plainLines(suspect ? text : text.slice(-1024));
     let from = Math.max(0, lines.length - OVERLAP_LINES);
     for (const { first, end } of suspect ? printedErrors(lines) : []) {
       if (!isLast && end > from && end - first < LONGEST_ERROR_LINES) {

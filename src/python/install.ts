@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { parseToml, valueAt } from "../config/toml.js";
 import { GateError } from "../errors.js";
 import { quote } from "../shell/quote.js";
+import { textIn } from "../system/files.js";
 import { installedPackages, poetryVenvs, projectVenv } from "./environments.js";
 
 function normal(name: unknown): string {
@@ -13,7 +14,7 @@ function normal(name: unknown): string {
 export function poetryProblem(root: string, dir: string): GateError | undefined {
   const path = join(dir, "poetry.lock");
   if (!existsSync(path) || existsSync(join(dir, "uv.lock"))) return undefined;
-  const entries = [parseToml(readFileSync(path, "utf8")).package ?? []].flat();
+  const entries = [parseToml(textIn(path)).package ?? []].flat();
   const faultIn = (venv: string): string | undefined => {
     for (const record of installedPackages(venv)) {
       const [, name, version] = /^(.+)-([^-]+)\.dist-info$/.exec(record) ?? [];

@@ -6,7 +6,7 @@ import {
 } from "../examples/analysis/types.js";
 import { problemLines } from "./problem.js";
 import { type Style, styleFor, type Tone } from "./style.js";
-import { count, visible } from "./text.js";
+import { count, visible, writeLines } from "./text.js";
 
 const TONES: Record<ExampleVerdict, Tone> = {
   failed: "bad",
@@ -63,5 +63,5 @@ export function renderAnalysis(
   stream: NodeJS.WriteStream,
   quiet = false,
 ): void {
-  stream.write(`${analysisLines(analysis, styleFor(stream), quiet).join("\n")}\n`);
+  writeLines(stream, analysisLines(analysis, styleFor(stream), quiet));
 }

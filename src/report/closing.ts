@@ -1,6 +1,6 @@
 import { relative, resolve } from "node:path";
-import type { Cause, CheckResult, Verdict } from "../verdict.js";
-import { contenderPhrase, gapNotes, hasFailed, headline, note } from "./phrases.js";
+import { type Cause, type CheckResult, isFault, type Verdict } from "../verdict.js";
+import { contenderPhrase, gapNotes, headline, note } from "./phrases.js";
 import { problemLines } from "./problem.js";
 import type { Style } from "./style.js";
 import { foldedRows, resultRow, tableLines } from "./table.js";
@@ -45,7 +45,7 @@ function notesOf(verdict: Verdict): string[] {
 export function closingLines(verdict: Verdict, options: ClosingOptions): string[] {
   const { style, quiet } = options;
   const { checks, outcome } = verdict;
-  const failed = checks.filter(hasFailed);
+  const failed = checks.filter(isFault);
   const ran = failed.length > 0 || checks.some(({ status }) => /passed|cancelled/.test(status));
   const succeeded = verdict.exitCode === 0;
   const tabled = !quiet && (succeeded ? ran : checks.length > 0);

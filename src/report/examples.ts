@@ -3,12 +3,12 @@ import { asWord, ownResults } from "../examples/lines.js";
 import type { ExamplesReport } from "../examples/outcome.js";
 import type { ExamplesPlan } from "../examples/plan.js";
 import type { ExamplesEvent } from "../examples/run.js";
-import { LiveScreen } from "./live.js";
-import { contenderPhrase, warningLine } from "./phrases.js";
+import { liveScreenFor } from "./live.js";
+import { contenderPhrase, waitingLine, warningLine } from "./phrases.js";
 import { problemLines } from "./problem.js";
 import { Screen } from "./screen.js";
 import { styleFor } from "./style.js";
-import { duration, list, visible } from "./text.js";
+import { list, visible, writeLines } from "./text.js";
 
 export interface Streams {
   /** For the lines of the main log. */
@@ -21,8 +21,7 @@ export function examplesReporter(
   quiet: boolean,
 ): (event: ExamplesEvent) => void {
   const style = styleFor(err);
-  const onTerminal = err.isTTY && process.env.TERM !== "dumb" && !process.env.CI;
-  const live = onTerminal ? new LiveScreen(err, style) : undefined;
+  const live = liveScreenFor(err, style);
   const screen = live ?? new Screen(err);
   const labels = new Map<string, string>();
   return (event) => {
@@ -42,9 +41,7 @@ export function examplesReporter(
       case "waiting": {
         const awaited = list(event.contention.map(contenderPhrase));
         live?.follow(event);
-        return screen.say(
-          `${style.warn("waiting")} up to ${duration(event.maxWaitMs)} for ${awaited}`,
-        );
+        return screen.say(waitingLine(awaited, event.maxWaitMs, style));
       }
       case "notice":
         return screen.say(
@@ -77,7 +74,7 @@ export function renderClosing(report: ExamplesReport, stream: NodeJS.WriteStream
     });
   const mainLog = report.mainLog ? [style.faint(`Main log: ${report.mainLog}`)] : [];
   const tone = report.exitCode === 0 ? { ...style, bad: style.good } : style;
-  stream.write(`${problemLines(report, tone, [...details, ...mainLog]).join("\n")}\n`);
+  writeLines(stream, problemLines(report, tone, [...details, ...mainLog]));
 }
 
 export function renderDryRun(plan: ExamplesPlan, stream: NodeJS.WriteStream): void {
@@ -95,5 +92,5 @@ export function renderDryRun(plan: ExamplesPlan, stream: NodeJS.WriteStream): vo
   );
   const due = own.filter(({ status }) => status === "pending").length;
   const total = `# dry run: would execute ${due} and skip ${own.length - due}`;
-  stream.write(`${[...lines, ...leftOut, total].join("\n")}\n`);
+  writeLines(stream, [...lines, ...leftOut, total]);
 }

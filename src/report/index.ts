@@ -1,8 +1,8 @@
 import type { EventListener, GateEvent } from "../events.js";
 import { closingLines } from "./closing.js";
-import { LiveScreen } from "./live.js";
+import { liveScreenFor } from "./live.js";
 import { holdOutput, streamOutput } from "./output.js";
-import { basePhrase, changedPhrase, contenderPhrase, warningLine } from "./phrases.js";
+import { basePhrase, changedPhrase, contenderPhrase, waitingLine, warningLine } from "./phrases.js";
 import { Screen } from "./screen.js";
 import { type Style, styleFor } from "./style.js";
 import { resultRow } from "./table.js";
@@ -53,8 +53,7 @@ function progressLines(event: GateEvent, style: Style): string[] {
 
 export function createReporter({ stream, quiet, logBase }: ReporterOptions): EventListener {
   const style = styleFor(stream);
-  const onTerminal = stream.isTTY && process.env.TERM !== "dumb" && !process.env.CI;
-  const live = onTerminal ? new LiveScreen(stream, style) : undefined;
+  const live = liveScreenFor(stream, style);
   const screen = live ?? new Screen(stream);
   const handleOutput = (quiet ? holdOutput : streamOutput)(screen, style);
   let awaited = "the machine to be free";
@@ -66,7 +65,7 @@ export function createReporter({ stream, quiet, logBase }: ReporterOptions): Eve
     }
     if (event.kind === "waiting") {
       awaited = list(event.contention.map(contenderPhrase)) || awaited;
-      return [`${style.warn("waiting")} up to ${duration(event.maxWaitMs)} for ${awaited}`];
+      return [waitingLine(awaited, event.maxWaitMs, style)];
     }
     if (event.kind === "heartbeat" && !screen.showsProgress) {
       const what = event.running.length

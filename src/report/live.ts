@@ -123,3 +123,9 @@ export class LiveScreen extends Screen {
     this.stream.write(footer ? ERASE + ENTER_FOOTER + footer + LEAVE_FOOTER : ERASE);
   }
 }
+
+/** Undefined where no person watches a terminal. */
+export function liveScreenFor(stream: NodeJS.WriteStream, style: Style): LiveScreen | undefined {
+  const isWatched = stream.isTTY && process.env.TERM !== "dumb" && !process.env.CI;
+  return isWatched ? new LiveScreen(stream, style) : undefined;
+}

@@ -1,6 +1,6 @@
 import type { CheckResult, Contender, PathClass, Report } from "../verdict.js";
 import type { Style } from "./style.js";
-import { count, list, number, truncate, visible, visibleLines } from "./text.js";
+import { count, duration, list, number, truncate, visible, visibleLines } from "./text.js";
 
 export const PATH_CLASSES: PathClass[] = ["runtime", "test", "config", "docs"];
 
@@ -13,6 +13,10 @@ export function hasFailed({ status }: CheckResult): boolean {
 
 export function warningLine(message: string, style: Style): string {
   return `${style.warn("warning:")} ${visibleLines(message)}`;
+}
+
+export function waitingLine(awaited: string, maxWaitMs: number, style: Style): string {
+  return `${style.warn("waiting")} up to ${duration(maxWaitMs)} for ${awaited}`;
 }
 
 export function contenderPhrase({ pid, command }: Contender): string {

@@ -10,7 +10,7 @@ import {
 import { problemLines } from "./problem.js";
 import { type Style, styleFor } from "./style.js";
 import { foldedRows, plannedRow, type Row, tableLines } from "./table.js";
-import { count } from "./text.js";
+import { count, writeLines } from "./text.js";
 
 /** The bound is for each class, so that a thousand generated files cannot hide the one doc. */
 const MOST_PATHS_OF_A_CLASS = 100;
@@ -66,5 +66,5 @@ export function renderPlan(plan: PlanReport, stream: NodeJS.WriteStream): void {
     ...plan.warnings.map((warning) => warningLine(warning, style)),
     ...(plan.outcome || plan.exitCode !== 0 ? problemLines(plan, style) : []),
   ];
-  stream.write(`${lines.join("\n")}\n`);
+  writeLines(stream, lines);
 }

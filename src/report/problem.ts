@@ -1,5 +1,5 @@
 import { type Style, styleFor } from "./style.js";
-import { visibleLines } from "./text.js";
+import { visibleLines, writeLines } from "./text.js";
 
 export interface Problem {
   reason: string;
@@ -13,5 +13,5 @@ export function problemLines(problem: Problem, style: Style, details: string[] =
 }
 
 export function renderProblem(problem: Problem, stream: NodeJS.WriteStream): void {
-  stream.write(`${problemLines(problem, styleFor(stream)).join("\n")}\n`);
+  writeLines(stream, problemLines(problem, styleFor(stream)));
 }

@@ -1,6 +1,6 @@
 import type { DoctorReport, SetupReport } from "../setup/index.js";
 import { styleFor } from "./style.js";
-import { visible, visibleLines } from "./text.js";
+import { visible, visibleLines, writeLines } from "./text.js";
 
 export function renderSetup(report: SetupReport, stream: NodeJS.WriteStream): void {
   const style = styleFor(stream);
@@ -11,9 +11,7 @@ export function renderSetup(report: SetupReport, stream: NodeJS.WriteStream): vo
     ),
   ]);
   const notes = report.notes.map((note) => `${style.warn("note:")} ${visibleLines(note)}`);
-  stream.write(
-    `${[...actions, ...notes, `${style.good("verify:")} ${report.reason}`].join("\n")}\n`,
-  );
+  writeLines(stream, [...actions, ...notes, `${style.good("verify:")} ${report.reason}`]);
 }
 
 export function renderDoctor(report: DoctorReport, stream: NodeJS.WriteStream): void {
@@ -27,5 +25,5 @@ export function renderDoctor(report: DoctorReport, stream: NodeJS.WriteStream): 
     ]);
   });
   const lead = style[report.healthy ? "good" : "bad"]("verify:");
-  stream.write(`${[...lines, `${lead} ${report.reason}`].join("\n")}\n`);
+  writeLines(stream, [...lines, `${lead} ${report.reason}`]);
 }

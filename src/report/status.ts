@@ -3,7 +3,7 @@ import { gapNotes, headline, warningLine } from "./phrases.js";
 import { problemLines } from "./problem.js";
 import { type Style, styleFor } from "./style.js";
 import { foldedRows, plannedRow, tableLines } from "./table.js";
-import { visibleLines } from "./text.js";
+import { visibleLines, writeLines } from "./text.js";
 
 function statusLines(status: StatusReport, style: Style): string[] {
   if (status.outcome) return problemLines(status, style);
@@ -23,5 +23,5 @@ function statusLines(status: StatusReport, style: Style): string[] {
 export function renderStatus(status: StatusReport, stream: NodeJS.WriteStream): void {
   const style = styleFor(stream);
   const warnings = status.warnings.map((warning) => warningLine(warning, style));
-  stream.write(`${[...warnings, ...statusLines(status, style)].join("\n")}\n`);
+  writeLines(stream, [...warnings, ...statusLines(status, style)]);
 }

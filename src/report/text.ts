@@ -18,6 +18,10 @@ export function visibleLines(text: string): string {
   return text.trimEnd().split(/\r?\n/).map(visible).join("\n");
 }
 
+export function writeLines(stream: NodeJS.WriteStream, lines: readonly string[]): void {
+  stream.write(`${lines.join("\n")}\n`);
+}
+
 export function widthOf(text: string): number {
   return measure(text).width;
 }

@@ -2,10 +2,10 @@ import type { AgentRecord } from "../agent/records.js";
 import type { GateEvent } from "../events.js";
 import type { Recorded, RunRecord } from "../store/read.js";
 import { attempt } from "../store/store.js";
-import { basePhrase, changedPhrase, contenderPhrase, headline } from "./phrases.js";
+import { basePhrase, changedPhrase, contenderPhrase, headline, warningLine } from "./phrases.js";
 import { type Style, styleFor } from "./style.js";
 import { plannedRow, resultRow, tableLines } from "./table.js";
-import { count, list, visible, visibleLines } from "./text.js";
+import { count, list, visible, visibleLines, writeLines } from "./text.js";
 
 type Entry = GateEvent | AgentRecord;
 
@@ -20,9 +20,7 @@ const WORDING: Wording = {
     ...tableLines(event.checks.map(plannedRow), style),
   ],
   notice: ({ level, message }, style) =>
-    `${level === "warning" ? `${style.warn("warning:")} ` : ""}${visibleLines(message)}`.split(
-      "\n",
-    ),
+    (level === "warning" ? warningLine(message, style) : visibleLines(message)).split("\n"),
   waiting: ({ contention }) => [`waiting for ${contention.map(contenderPhrase).join(", ")}`],
   started: ({ name, role, command, attempt: nth }, style) => [
     `${style.name(visible(name))} started${role === "run" ? "" : ` its ${visible(role)}`}${nth > 1 ? " again" : ""}: ${visible(command)}`,
@@ -97,7 +95,7 @@ export function renderTranscript(record: RunRecord, stream: NodeJS.WriteStream):
     );
   }
   if (!record.finished) lines.push(style.warn(`This run has no verdict: it is ${UNFINISHED}.`));
-  stream.write(`${[style.strong(`Run ${visible(record.run)}`), ...lines].join("\n")}\n`);
+  writeLines(stream, [style.strong(`Run ${visible(record.run)}`), ...lines]);
 }
 
 export interface RunSummary {
@@ -122,5 +120,5 @@ export function renderRuns(runs: RunSummary[], stream: NodeJS.WriteStream): void
   const lines = runs.map(({ run, door, outcome, reason }) =>
     visible(`${run}  ${(door ?? "").padEnd(6)}  ${outcome ? headline(outcome, reason) : reason}`),
   );
-  stream.write(`${lines.join("\n") || "No run is on record."}\n`);
+  writeLines(stream, lines.length > 0 ? lines : ["No run is on record."]);
 }

@@ -1,10 +1,13 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { existsSync } from "node:fs";
+import { join, parse } from "node:path";
 import { findProject, type Manager, type Project, textsOf } from "../config/detect/node/project.js";
 import { GateError } from "../errors.js";
+import { foldersUpTo, gitPath } from "../folders.js";
 import { openFiles } from "../git/files.js";
 import { poetryProblem } from "../python/install.js";
 import { quote } from "../shell/quote.js";
+import { attempt } from "../store/store.js";
+import { textIn } from "../system/files.js";
 import { lockedVersions } from "./lockfiles.js";
 
 const FROZEN: Record<Manager, string> = {
@@ -24,24 +27,22 @@ function required({ manifest }: Project): [string, string][] {
   );
 }
 
-/** The folder that Node would load the package from. */
-function locate(name: string, from: string): string | undefined {
-  const candidate = join(from, "node_modules", name);
-  if (existsSync(join(candidate, "package.json"))) return candidate;
-  return dirname(from) === from ? undefined : locate(name, dirname(from));
-}
-
 function versionIn(folder: string): string | undefined {
-  try {
-    const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return attempt(() => {
+    const { version } = JSON.parse(textIn(join(folder, "package.json")) ?? "");
     return version.replace(/^[v=]|\+.*/g, "");
-  } catch {
-    return undefined;
-  }
+  });
 }
 
-function faultOnDisk(name: string, locked: string | undefined, from: string): string | undefined {
-  const folder = locate(name, from);
+/** `homes` are the folders in which Node would look for the package, the nearest first. */
+function faultOnDisk(
+  name: string,
+  locked: string | undefined,
+  homes: string[],
+): string | undefined {
+  const folder = homes
+    .map((home) => join(home, "node_modules", name))
+    .find((candidate) => existsSync(join(candidate, "package.json")));
   if (!folder) return `${name} is not installed`;
   const installed = locked && versionIn(folder);
   return installed && installed !== locked?.replace(/\+.*/, "")
@@ -60,7 +61,7 @@ function faultInMap(name: string, locked: string | undefined, map: string): stri
 function plugAndPlayMap(top: string): string | undefined {
   const paths = [".pnp.data.json", ".pnp.cjs", ".pnp.js"].map((name) => join(top, name));
   const path = paths.find((candidate) => existsSync(candidate));
-  return path && readFileSync(path, "utf8");
+  return path && textIn(path);
 }
 
 /** Why checks in `dir` would not run on the dependencies that the repository declares, if so. */
@@ -69,20 +70,17 @@ export async function installProblem(root: string, dir: string): Promise<GateErr
 }
 
 async function packageProblem(root: string, dir: string): Promise<GateError | undefined> {
-  const project = await findProject(
-    openFiles(root, undefined, relative(root, dir).replaceAll(sep, "/")),
-  );
+  const project = await findProject(openFiles(root, undefined, gitPath(root, dir)));
   const dependencies = project ? required(project) : [];
   if (!project || dependencies.length === 0) return undefined;
 
   const { manager, lock, top, folder } = project;
   const lockedVersion = lockedVersions(project);
   const map = manager === "npm" || manager === "bun" ? undefined : plugAndPlayMap(join(root, top));
+  const homes = foldersUpTo(parse(root).root, join(root, folder));
   const faults = dependencies.flatMap(([name, range]) => {
     const locked = lockedVersion(name, range);
-    return (
-      (map ? faultInMap(name, locked, map) : faultOnDisk(name, locked, join(root, folder))) ?? []
-    );
+    return (map ? faultInMap(name, locked, map) : faultOnDisk(name, locked, homes)) ?? [];
   });
   if (faults.length === 0) return undefined;
 

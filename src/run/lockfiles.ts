@@ -1,26 +1,19 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
 import { type Project, pathFrom, upwards } from "../config/detect/node/project.js";
-import { isRecord } from "../config/json.js";
+import { valueUnder } from "../config/toml.js";
+import { attempt } from "../store/store.js";
 
 /** The locked version of a direct dependency; undefined where the lockfile does not plainly say. */
 export type LockedVersion = (name: string, range: string) => string | undefined;
 
-function at(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
-}
-
 function npm(text: string, member: string): (name: string) => unknown {
-  let lock: unknown;
-  try {
-    lock = JSON.parse(text);
-  } catch {
-    // A lockfile with conflict markers says nothing for sure.
-  }
+  // A lockfile with conflict markers says nothing for sure.
+  const lock: unknown = attempt(() => JSON.parse(text));
   return (name) => {
     const places = upwards(member).map((folder) => posix.join(folder, "node_modules", name));
-    const entry = places.map((place) => at(lock, "packages", place)).find(Boolean);
-    return at(entry ?? at(lock, "dependencies", name), "version");
+    const entry = places.map((place) => valueUnder(lock, "packages", place)).find(Boolean);
+    return valueUnder(entry ?? valueUnder(lock, "dependencies", name), "version");
   };
 }
 
@@ -54,9 +47,9 @@ function yarn(text: string): (name: string, range: string) => unknown {
 }
 
 function bun(text: string, owner: unknown): (name: string) => unknown {
-  const packages = at(parse(text), "packages");
+  const packages = valueUnder(parse(text), "packages");
   return (name) => {
-    const entry = at(packages, `${owner}/${name}`) ?? at(packages, name);
+    const entry = valueUnder(packages, `${owner}/${name}`) ?? valueUnder(packages, name);
     return Array.isArray(entry) ? String(entry[0]).slice(name.length + 1) : undefined;
   };
 }

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { type Manifest, textsOf } from "../config/detect/node/project.js";
 import { GitError } from "../git/git.js";
+import { reachable } from "../reachable.js";
 import { type Member, stringsOf, type Workspace } from "./members.js";
 import { type Mentions, mentionsIn, type Node } from "./mentions.js";
 
@@ -17,12 +18,6 @@ export interface Graph {
   declared(member: Member): readonly Member[];
   /** The members that an engine finds by reading the imports in its code. */
   imported(member: Member): readonly Member[];
-}
-
-export function reachable<T>(start: T, next: (node: T) => Iterable<T>): Set<T> {
-  const seen = new Set([start]);
-  for (const node of seen) for (const other of next(node)) seen.add(other);
-  return seen;
 }
 
 function named({ members }: Workspace): (name: string) => Member[] {

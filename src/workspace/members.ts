@@ -44,7 +44,7 @@ export async function readObject(all: Files, ...parts: string[]): Promise<Manife
 }
 
 /** Matches as package managers do: unlike in the gate's globs, a folder is not what is in it. */
-export function folderMatcher(globs: readonly string[]): (folder: string) => boolean {
+function folderMatcher(globs: readonly string[]): (folder: string) => boolean {
   const compile = (list: string[]): ((path: string) => boolean) =>
     picomatch(
       list.map((glob) => posix.join(glob, "package.json")),

@@ -27,7 +27,7 @@ function isBuilt({ manifest, folder }: Member, listed: ReadonlySet<string>): boo
   });
 }
 
-export async function scriptsOf(member: Member, listed: ReadonlySet<string>): Promise<Scripts> {
+async function scriptsOf(member: Member, listed: ReadonlySet<string>): Promise<Scripts> {
   const source = await packageScripts(member.files);
   const named = async (name: string, args: string[] = []): Promise<CheckConfig | undefined> => {
     const task = source && (await new TaskReader([source]).script(source, name, args));

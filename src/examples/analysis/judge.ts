@@ -1,6 +1,6 @@
 // One example's verdict, from its result and its log.
 import { join } from "node:path";
-import { globMatcher } from "../../glob.js";
+import { pathMatcher } from "../discover.js";
 import type { ExampleResult } from "../record.js";
 import type { Site } from "../site.js";
 import { type Finding, failureIn, hangIn, swallowedError } from "./log.js";
@@ -36,13 +36,11 @@ function judgement(result: ExampleResult, log: string | undefined, meant: string
 /** The judge throws if it cannot read the log. */
 export function judgeFor({ dir, rules }: Site): (result: ExampleResult) => JudgedExample {
   const outputs = Object.entries(rules.expect ?? {}).flatMap(([glob, { output }]) =>
-    output === undefined ? [] : [{ glob, matches: globMatcher([glob]), output }],
+    output === undefined ? [] : [{ matches: pathMatcher([glob]), output }],
   );
   return (result) => {
     const { path, exitCode = null, log = null, cutBytes = 0, tags } = result;
-    const meant = outputs
-      .filter(({ glob, matches }) => glob === path || matches(path))
-      .map(({ output }) => output);
+    const meant = outputs.filter(({ matches }) => matches(path)).map(({ output }) => output);
     const judged = judgement(result, log ? join(dir, log) : undefined, meant);
     return { path, ...judged, exitCode, log, cutBytes, searched: wasSearched(result), tags };
   };

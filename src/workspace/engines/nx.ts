@@ -1,7 +1,7 @@
 import { type Manifest, textsOf } from "../../config/detect/node/project.js";
 import { globMatcher } from "../../glob.js";
+import { reachable } from "../../reachable.js";
 import { below } from "../files.js";
-import { reachable } from "../graph.js";
 import { type Member, readObject, recordOf, stringsOf, type Workspace } from "../members.js";
 import type { Engine } from "./engine.js";
 

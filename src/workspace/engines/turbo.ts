@@ -1,6 +1,6 @@
 import { type Manifest, textsOf } from "../../config/detect/node/project.js";
 import { globMatcher, type Matcher } from "../../glob.js";
-import { reachable } from "../graph.js";
+import { reachable } from "../../reachable.js";
 import { type Member, readObject, recordOf, stringsOf, type Workspace } from "../members.js";
 import type { Engine } from "./engine.js";
 
