@@ -1,33 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { GateEvent } from "../events.js";
-import { Tail } from "../tail.js";
 import { isFault } from "../verdict.js";
-
-/** The start and the end of a command's output, however long that is. */
-export class Ends {
-  readonly #start: Uint8Array[] = [];
-  #room: number;
-  #tail: Tail | undefined;
-
-  constructor(startBytes: number) {
-    this.#room = startBytes;
-  }
-
-  push(chunk: Uint8Array): void {
-    const first = chunk.subarray(0, this.#room);
-    this.#room -= first.length;
-    if (first.length > 0) this.#start.push(Buffer.from(first));
-    if (first.length === chunk.length) return;
-    this.#tail ??= new Tail();
-    this.#tail.push(chunk.subarray(first.length));
-  }
-
-  read(): Buffer {
-    const { kept = Buffer.alloc(0), cutBytes = 0 } = this.#tail?.read() ?? {};
-    const gap = cutBytes ? `\n[${cutBytes} bytes are cut here; see the check's log]\n` : "";
-    return Buffer.concat([...this.#start, Buffer.from(gap), kept]);
-  }
-}
+import { Ends } from "./ends.js";
 
 const START_BYTES = 32 * 1024;
 

@@ -5,7 +5,8 @@ import { join, posix } from "node:path";
 import { quote } from "../shell/quote.js";
 import { system } from "../system/platform.js";
 import { hasProgram } from "../system/programs.js";
-import { type Example, runnerFor } from "./discover.js";
+import type { Example } from "./discover.js";
+import { runnerFor } from "./scope.js";
 import type { Site } from "./site.js";
 
 /** Quotes around a placeholder go with it, since its value brings its own. */

@@ -6,9 +6,9 @@ import { now } from "../run/clock.js";
 import type { Exit } from "../run/command.js";
 import { Expecter } from "../run/expect.js";
 import type { Supervisor } from "../run/supervisor.js";
-import { pathMatcher } from "./discover.js";
 import { CappedLog } from "./log.js";
 import type { Ending, ExampleResult } from "./record.js";
+import { pathMatcher } from "./scope.js";
 import type { Site } from "./site.js";
 
 export interface Bench {

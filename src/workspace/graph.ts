@@ -3,7 +3,8 @@ import picomatch from "picomatch";
 import { type Manifest, textsOf } from "../config/detect/node/project.js";
 import { GitError } from "../git/git.js";
 import { reachable } from "../reachable.js";
-import { type Member, stringsOf, type Workspace } from "./members.js";
+import { stringsOf } from "./json.js";
+import type { Member, Workspace } from "./members.js";
 import { type Mentions, mentionsIn, type Node } from "./mentions.js";
 
 const INSTALLED = ["dependencies", "optionalDependencies", "devDependencies"];

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { type Manifest, workspaceGlobs } from "../config/detect/node/project.js";
-import { isRecord, parseJson } from "../config/json.js";
 import type { Files } from "../git/files.js";
 import { below, packageView, sharedFiles } from "./files.js";
+import { readJson, recordOf, stringsOf } from "./json.js";
 
 /** A package of the workspace, or a project of Nx. */
 export interface Member {
@@ -27,20 +27,6 @@ export interface Workspace {
   members: readonly Member[];
   /** The innermost member whose folder is, or holds, the path. */
   ownerOf(path: string): Member | undefined;
-}
-
-export function recordOf(value: unknown): Manifest {
-  return isRecord(value) ? value : {};
-}
-
-export function stringsOf(value: unknown): string[] {
-  return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];
-}
-
-export async function readObject(all: Files, ...parts: string[]): Promise<Manifest | undefined> {
-  const path = posix.join(...parts);
-  const text = await all.read(path);
-  return text === undefined ? undefined : recordOf(parseJson(text, path));
 }
 
 /** Matches as package managers do: unlike in the gate's globs, a folder is not what is in it. */
@@ -73,10 +59,10 @@ export async function findWorkspace(files: Files): Promise<Workspace> {
   const { folder } = files;
   const all = await sharedFiles(files);
   const [manifest = {}, pnpmFile, lerna, nx] = await Promise.all([
-    readObject(all, folder, "package.json"),
+    readJson(all, folder, "package.json"),
     all.read(posix.join(folder, "pnpm-workspace.yaml")),
-    readObject(all, folder, "lerna.json"),
-    readObject(all, folder, "nx.json"),
+    readJson(all, folder, "lerna.json"),
+    readJson(all, folder, "nx.json"),
   ]);
   const globs = workspaceGlobs(manifest, pnpmFile);
   const isPackage = folderMatcher(globs.length > 0 ? globs : stringsOf(lerna?.packages));
@@ -89,8 +75,8 @@ export async function findWorkspace(files: Files): Promise<Workspace> {
   const read = await Promise.all(
     [...new Set(places)].sort().map(async (place) => {
       const [own, project] = await Promise.all([
-        readObject(all, folder, place, "package.json"),
-        nx && readObject(all, folder, place, "project.json"),
+        readJson(all, folder, place, "package.json"),
+        nx && readJson(all, folder, place, "project.json"),
       ]);
       // The working tree's listing has deleted files too.
       if (!own && !project) return [];

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { parse } from "jsonc-parser";
 import { grep } from "../git/grep.js";
 import { reachOf } from "../git/reach.js";
+import { aliasesOf, resolver } from "./aliases.js";
 import { below } from "./files.js";
-import { type Member, recordOf, stringsOf, type Workspace } from "./members.js";
+import type { Member, Workspace } from "./members.js";
 
 /** A member, or a shared file by its `stemOf`, which may in turn lead to a member. */
 export type Node = Member | string;
@@ -22,42 +22,6 @@ export interface Mentions {
 
 function stemOf(path: string): string {
   return path.replace(/(\/index)?\.[cm]?[jt]sx?$|\/$/, "");
-}
-
-/** The names that lead to a path when imported: members' own, and TypeScript's `paths`. */
-async function aliasesOf({ all, folder, members }: Workspace): Promise<[string, string][]> {
-  const configs = (await all.list()).filter(
-    (path) => path.startsWith(folder) && /^[tj]sconfig[^/]*\.json$/.test(below(folder, path)),
-  );
-  const texts = await Promise.all(configs.map((path) => all.read(path)));
-  const mapped = texts.flatMap((text) => {
-    const { paths, baseUrl } = recordOf(recordOf(parse(text ?? "")).compilerOptions);
-    const base = posix.join(folder, typeof baseUrl === "string" ? baseUrl : ".");
-    return Object.entries(recordOf(paths)).flatMap(([alias, targets]) =>
-      stringsOf(targets).map((target): [string, string] => [alias, posix.join(base, target)]),
-    );
-  });
-  const named = members.flatMap(({ manifest: { name }, folder: home }): [string, string][] =>
-    typeof name === "string" && name ? [[name, home]] : [],
-  );
-  return [...named, ...mapped];
-}
-
-function resolver(aliases: [string, string][]): (specifier: string) => string[] {
-  const known = new Map<string, string[]>();
-  const resolve = (specifier: string): string[] =>
-    aliases.flatMap(([alias, target]) => {
-      const [start = "", end] = alias.split("*");
-      if (end === undefined) return `${specifier}/`.startsWith(`${alias}/`) ? [target] : [];
-      if (!specifier.startsWith(start) || !specifier.endsWith(end)) return [];
-      return [
-        target.replace("*", () => specifier.slice(start.length, specifier.length - end.length)),
-      ];
-    });
-  return (specifier) => {
-    if (!known.has(specifier)) known.set(specifier, resolve(specifier));
-    return known.get(specifier) ?? [];
-  };
 }
 
 /**

@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { describeCall } from "../config/detect/calls.js";
 import { type Call, isStatic, type Kind, type Source } from "../config/detect/model.js";
 import type { CheckConfig } from "../config/schema.js";
-import { commandsIn, type Piece, splitChain } from "../shell/parse.js";
-import { peel, programName } from "../shell/peel.js";
+import { peel } from "../shell/peel.js";
 import { searchesEverywhere } from "./covered.js";
 import { type FanOut, fanOutOf } from "./fan-out.js";
+import { looseFanOuts, piecesOf, uncached } from "./pieces.js";
 
 /** What the root's checks say about the packages' part in one step. */
 export interface Findings {
@@ -25,46 +25,6 @@ export interface RootReader {
   /** What is left of a root check once its fan-outs are taken out. */
   take(check: CheckConfig, step: string): CheckConfig[];
   found(step: string): Findings;
-}
-
-/** The pieces of a command line, with those of the scripts that it starts in their place. */
-function piecesOf(line: string, source: Source | undefined, open: string[] = []): Piece[] {
-  const ofScript = (name: string): Piece[] => {
-    const { before = [], lines = [], after = [] } = source?.recipe(name) ?? {};
-    const own = lines.flatMap((inner) => piecesOf(inner, source, [...open, name]));
-    return [...before.flatMap(ofScript), ...own, ...after.flatMap(ofScript)];
-  };
-  return splitChain(line).flatMap((piece) => {
-    const command = piece.command && peel(piece.command);
-    const called = command && !fanOutOf(command) ? source?.references(command) : undefined;
-    const isPlain =
-      called?.plain &&
-      called.args.length + (command?.env.length ?? 0) + (command?.wrappers.length ?? 0) === 0;
-    const opens =
-      isPlain && called.names.every((it) => !open.includes(it) && source?.recipe(it)?.splittable);
-    return opens ? called.names.flatMap(ofScript) : [piece];
-  });
-}
-
-/** The fan-outs in a piece, whatever settings and arguments they are given. */
-function looseFanOuts({ text }: Piece): FanOut[] {
-  return commandsIn(text).flatMap((simple) => {
-    const { program, args } = peel(simple);
-    const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-    return fanOutOf({ program, args: own, env: [], wrappers: [], hasOptions: false }) ?? [];
-  });
-}
-
-/** An engine that the gate cannot steer might replay a result that a shared file has outdated. */
-function uncached(check: CheckConfig, pieces: readonly Piece[]): CheckConfig {
-  const words = pieces.flatMap(({ text }) => commandsIn(text)).flatMap((it) => it.words);
-  const calls = (program: string): boolean =>
-    words.some(({ value }) => programName(value) === program);
-  const env = {
-    ...(calls("turbo") && { TURBO_FORCE: "true" }),
-    ...((calls("nx") || calls("lerna")) && { NX_SKIP_NX_CACHE: "true", NX_DAEMON: "false" }),
-  };
-  return Object.keys(env).length > 0 ? { ...check, env: { ...env, ...check.env } } : check;
 }
 
 export function rootReader(

@@ -1,7 +1,7 @@
 // One example's verdict, from its result and its log.
 import { join } from "node:path";
-import { pathMatcher } from "../discover.js";
 import type { ExampleResult } from "../record.js";
+import { pathMatcher } from "../scope.js";
 import type { Site } from "../site.js";
 import { type Finding, failureIn, hangIn, swallowedError } from "./log.js";
 import type { JudgedExample } from "./types.js";

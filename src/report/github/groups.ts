@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { Ends } from "../../ci/outputs.js";
+import { Ends } from "../../ci/ends.js";
 import type { EventListener, GateEvent } from "../../events.js";
 import { visible } from "../text.js";
 import { command } from "./commands.js";

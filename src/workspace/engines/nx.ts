@@ -2,7 +2,8 @@ import { type Manifest, textsOf } from "../../config/detect/node/project.js";
 import { globMatcher } from "../../glob.js";
 import { reachable } from "../../reachable.js";
 import { below } from "../files.js";
-import { type Member, readObject, recordOf, stringsOf, type Workspace } from "../members.js";
+import { readJson, recordOf, stringsOf } from "../json.js";
+import type { Member, Workspace } from "../members.js";
 import type { Engine } from "./engine.js";
 
 /** The targets that plugins infer unless their options name others. */
@@ -58,7 +59,7 @@ function isOfDependencies(input: unknown): boolean {
 
 export async function findNx(workspace: Workspace): Promise<Engine | undefined> {
   const { all, folder, members, manifest } = workspace;
-  const config = await readObject(all, folder, "nx.json");
+  const config = await readJson(all, folder, "nx.json");
   const installed = [manifest.dependencies, manifest.devDependencies].flatMap((it) => [
     ...textsOf(it).keys(),
   ]);
@@ -66,7 +67,7 @@ export async function findNx(workspace: Workspace): Promise<Engine | undefined> 
   if (!config || (installed.includes("lerna") && !installed.includes("nx"))) return undefined;
   const plugins = Array.isArray(config.plugins) ? config.plugins : [];
   const inferred = inferredTargets(plugins);
-  const project = await readObject(all, folder, "project.json");
+  const project = await readJson(all, folder, "project.json");
   // The root is a project only if it says so.
   const top = targetsOf({
     manifest: project || manifest.nx ? manifest : {},

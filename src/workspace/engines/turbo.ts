@@ -1,7 +1,8 @@
 import { type Manifest, textsOf } from "../../config/detect/node/project.js";
 import { globMatcher, type Matcher } from "../../glob.js";
 import { reachable } from "../../reachable.js";
-import { type Member, readObject, recordOf, stringsOf, type Workspace } from "../members.js";
+import { readJson, recordOf, stringsOf } from "../json.js";
+import type { Member, Workspace } from "../members.js";
 import type { Engine } from "./engine.js";
 
 /** One member's task. */
@@ -13,7 +14,7 @@ interface Job {
 }
 
 async function configIn({ all }: Workspace, folder: string): Promise<Manifest | undefined> {
-  return (await readObject(all, folder, "turbo.json")) ?? readObject(all, folder, "turbo.jsonc");
+  return (await readJson(all, folder, "turbo.json")) ?? readJson(all, folder, "turbo.jsonc");
 }
 
 function tasksOf(config: Manifest | undefined): Manifest {
