@@ -41,6 +41,7 @@ async function bundle() {
     output: {
       dir: "dist",
       format: "cjs",
+      strict: true,
       entryFileNames: "[name].cjs",
       chunkFileNames: "[hash].cjs",
       codeSplitting: {

@@ -8,6 +8,12 @@ export function literalGlob(path: string): string {
   return path.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
 }
 
+/** The globs that include, and those that `!` makes exclude. To picomatch a list is only an "or". */
+export function splitGlobs(globs: readonly string[]): [wanted: string[], unwanted: string[]] {
+  const isNegated = (glob: string): boolean => glob.startsWith("!");
+  return [globs.filter((it) => !isNegated(it)), globs.filter(isNegated).map((it) => it.slice(1))];
+}
+
 /**
  * Matches a list of globs as users expect it to: dot files and names with a newline count, a
  * folder's name covers what is in it, and `!` takes away from what the others match. The globs
@@ -24,8 +30,7 @@ export function globMatcher(globs: readonly string[], folder = ""): Matcher {
     const matches = picomatch(patterns, { dot: true, flags: "s", windows: false });
     return (path) => matches(path);
   };
-  const wanted = globs.filter((glob) => !glob.startsWith("!"));
-  const unwanted = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  const [wanted, unwanted] = splitGlobs(globs);
   const included = compile(wanted.length === 0 && unwanted.length > 0 ? ["**"] : wanted);
   const excluded = compile(unwanted);
   return (path) => included(path) && !excluded(path);

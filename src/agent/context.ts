@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
+import { attempt } from "../errors.js";
 import { foldersUpTo, isInside } from "../folders.js";
-import { attempt } from "../store/store.js";
 import type { Client, Delivery } from "./clients/client.js";
 import { SessionFile, type Turn } from "./turn.js";
 
@@ -26,7 +26,7 @@ export interface Context {
 }
 
 /** The repository's top folder. A tool call cannot spare the time to ask git. */
-export function rootAbove(cwd: string): string | undefined {
+function rootAbove(cwd: string): string | undefined {
   return foldersUpTo(parse(cwd).root, cwd).find((dir) => existsSync(join(dir, ".git")));
 }
 

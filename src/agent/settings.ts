@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { parseJson } from "../config/json.js";
+import { parseJson, recordOf } from "../config/json.js";
+import { attempt } from "../errors.js";
 import { quote } from "../shell/quote.js";
-import { attempt } from "../store/store.js";
 import { textIn } from "../system/files.js";
-import { type Client, type Payload, recordOf } from "./clients/client.js";
+import type { Client, Payload } from "./clients/client.js";
 import type { Context } from "./context.js";
 
 /** One of the gate's entries in a client's settings. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Config } from "../config/schema.js";
-import { globMatcher } from "../glob.js";
+import { globMatcher, literalGlob } from "../glob.js";
 import type { Change, PathClass } from "../verdict.js";
 import { isManifest } from "./manifests.js";
 import { anyOf, DOC_FOLDERS, DOC_NAMES, isTest, isTestData, MARKUP, MEDIA } from "./vocabulary.js";
@@ -40,7 +40,7 @@ export function pathClassifier(
 
 function fromRoot(glob: string, folder: string): string {
   if (glob.startsWith("!")) return `!${fromRoot(glob.slice(1), folder)}`;
-  return posix.join(folder.replace(/[*?[\]{}()!+@|]/g, "\\$&"), glob);
+  return posix.join(literalGlob(folder), glob);
 }
 
 const CI = /^(\.github\/(workflows|actions)|\.circleci|\.buildkite|\.ci)\/|(^|\/)\.husky\//;

@@ -1,5 +1,5 @@
 import { isRecord } from "../config/json.js";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 import { textIn } from "../system/files.js";
 import type { Provider } from "./provider.js";
 

@@ -1,5 +1,5 @@
 import { parse } from "smol-toml";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 import { isRecord } from "./json.js";
 
 /** A manifest that does not parse says nothing here. Its own tool tells the user what is wrong. */

@@ -1,9 +1,10 @@
 // Finds the examples. It only reads.
+
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
+import { attempt } from "../errors.js";
 import { openFiles } from "../git/files.js";
-import { attempt } from "../store/store.js";
 import { asHelper, hasExports, hasMainGuard, importsOwnPackage, reasonByName } from "./entry.js";
 import { type Import, importsOf } from "./imports.js";
 import { exampleGlobs, pathMatcher, runnerFor } from "./scope.js";

@@ -1,10 +1,11 @@
 // Reads the logs of a run, also while they grow.
+
 import { createReadStream, lstatSync } from "node:fs";
 import { join, posix } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { GateError } from "../errors.js";
+import { attempt, GateError } from "../errors.js";
 import { someOf } from "../listing.js";
-import { attempt, type Store } from "../store/store.js";
+import type { Store } from "../store/store.js";
 import { suggest } from "../suggest.js";
 import { type ExampleResult, logOf, mainLogOf } from "./record.js";
 import { examplesCommand } from "./request.js";

@@ -1,7 +1,8 @@
 // Writes a run's record and main log. A failure to write fails nothing.
+
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 import { rulesDigest } from "./freshness.js";
 import type { ExamplesPlan } from "./plan.js";
 import {

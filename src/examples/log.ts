@@ -1,6 +1,7 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, type Store } from "../store/store.js";
+import { attempt } from "../errors.js";
+import type { Store } from "../store/store.js";
 import { Tail } from "../tail.js";
 import type { ExampleResult } from "./record.js";
 import { Sieve } from "./sieve.js";

@@ -1,7 +1,9 @@
 // The record of a run of the examples, and its reader, which neither writes nor signals.
 // It is JSON lines: a start that lists every example, a result for each that ends, and an end.
+
 import * as v from "valibot";
-import { attempt, STORE_NAME, type Store, timeName } from "../store/store.js";
+import { attempt } from "../errors.js";
+import { STORE_NAME, type Store, timeName } from "../store/store.js";
 
 /** The store's folder of runs. Each run has a `RECORD`, a `MAIN_LOG` and a folder of `LOGS`. */
 export const EXAMPLE_RUNS = "examples";

@@ -18,6 +18,9 @@ const ARGS = ["cat-file", "--batch", "--follow-symlinks"];
 /** A link that leads to no object is answered with a size and a text, but with no id. */
 const HEADER = /^(?:([0-9a-f]+) )?(\w+) (\d+)$/;
 
+/** A wrapper around git may hold its answers back until the questions end. */
+const OPEN_MS = 100;
+
 const open = new Map<string, Batch>();
 
 class Batch {
@@ -37,6 +40,7 @@ class Batch {
       (error) => this.#fail(error),
     );
     open.set(root, this);
+    setTimeout(() => this.#close(), OPEN_MS).unref();
   }
 
   ask(name: string): Promise<GitObject | undefined> {

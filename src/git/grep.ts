@@ -19,6 +19,7 @@ const FLAGS = [
   ...["--no-textconv", "--no-recurse-submodules"],
 ];
 
+const FAILURE = /^(error|fatal):|could not open dir/m;
 const LONGEST_PIECE = 8192;
 /** Longer than a path in a program, so that no cut hides one. */
 const OVERLAP = 512;
@@ -36,8 +37,8 @@ export async function grep(
   const child = spawnGit(files.root, [...args, ...search.pathspecs]);
   child.stdin.end();
   let complaint = "";
-  child.stderr.on("data", (chunk: Buffer) => {
-    complaint ||= chunk.toString().trim();
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    if (!FAILURE.test(complaint)) complaint = complaint.slice(-OVERLAP) + text;
   });
   const prefix = files.commit ? files.commit.length + 1 : 0;
   const decoder = new StringDecoder();
@@ -49,8 +50,8 @@ export async function grep(
     child.on("error", reject).on("close", resolve);
   });
   // Status 1 is "no match". A file that git cannot read changes no status, and is only named.
-  if ((status !== 0 && status !== 1) || /^(error|fatal):|could not open dir/m.test(complaint)) {
-    throw new GitError(args, status, complaint);
+  if ((status !== 0 && status !== 1) || FAILURE.test(complaint)) {
+    throw new GitError(args, status, complaint.trim());
   }
 }
 

@@ -1,29 +1,24 @@
 import { resolve } from "node:path";
 import type { Check } from "../config/checks.js";
 import type { Project } from "../config/project.js";
-import { checkEnvironment } from "../run/environment.js";
+import { ownEnvironment } from "../run/environment.js";
 import { isSystem } from "../system/platform.js";
 import { keyOf } from "../system/variables.js";
 
 /** Why this machine cannot run the check, if it cannot. */
 export async function unmetRequirement(
   check: Check,
-  { repo, dir, config }: Project,
+  project: Project,
 ): Promise<string | undefined> {
   if (!check.requires) return undefined;
   const { os = [], commands = [], env: names = [] } = check.requires;
   if (os.length > 0 && !os.some((name) => isSystem(name))) return `needs ${os.join(" or ")}`;
-  const env = checkEnvironment(
-    check,
-    config,
-    { root: repo.root, dir, inherited: process.env },
-    null,
-  );
+  const env = ownEnvironment(check, project);
   const unset = names.find((name) => !env[keyOf(env, name)]);
   if (unset) return `needs the variable ${unset}${process.env[unset] ? " (see stripEnv)" : ""}`;
   const { hasProgram } = await import("../system/programs.js");
   const lacking = commands.find((command) => {
-    const program = /[\\/]/.test(command) ? resolve(dir, check.cwd, command) : command;
+    const program = /[\\/]/.test(command) ? resolve(project.dir, check.cwd, command) : command;
     return !hasProgram(program, env);
   });
   return lacking && `needs the command ${lacking}`;

@@ -1,6 +1,7 @@
 import { digest } from "../digest.js";
+import { attempt } from "../errors.js";
 import type { Entry } from "../git/content.js";
-import { attempt, Store } from "../store/store.js";
+import { Store } from "../store/store.js";
 
 const APPROVALS = "approvals";
 const VERSION = 1;

@@ -2,9 +2,9 @@ import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { isRecord, parseJson } from "../config/json.js";
 import type { Project } from "../config/project.js";
+import { attempt } from "../errors.js";
 import { gitPath } from "../folders.js";
 import type { Files } from "../git/files.js";
-import { attempt } from "../store/store.js";
 import { type Invocation, invocationsIn } from "./invocations.js";
 import { guardedDigest, holdsConfig, type Rulebook } from "./rulebook.js";
 

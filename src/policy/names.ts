@@ -1,7 +1,7 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { attempt } from "../errors.js";
 import { gitPath, isInside } from "../folders.js";
-import { attempt } from "../store/store.js";
 
 const MOST_STEPS = 255;
 

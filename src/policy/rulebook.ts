@@ -2,7 +2,7 @@ import { join, posix } from "node:path";
 import picomatch from "picomatch";
 import { isRecord, parseJson } from "../config/json.js";
 import { digest } from "../digest.js";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 import { textIn } from "../system/files.js";
 import { builtIn, NO_OBJECTION, type Ruling, type UserRule, userRules } from "./rules.js";
 

@@ -1,6 +1,6 @@
 import picomatch from "picomatch";
 import type { Config } from "../config/schema.js";
-import { globMatcher } from "../glob.js";
+import { globMatcher, splitGlobs } from "../glob.js";
 
 export type Decision = "allow" | "ask" | "deny";
 export type UserRule = NonNullable<Config["policy"]>[number];
@@ -64,9 +64,7 @@ function commandMatcher(globs: readonly string[]): (command: string) => boolean 
         .flatMap((glob) => [glob, `${glob} *`]),
       { dot: true, flags: "s", windows: false, noextglob: true },
     );
-  const wanted = compile(globs.filter((glob) => !glob.startsWith("!")));
-  const unwanted = compile(
-    globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)),
-  );
+  const [included, excluded] = splitGlobs(globs);
+  const [wanted, unwanted] = [compile(included), compile(excluded)];
   return (command) => wanted(flat(command)) && !unwanted(flat(command));
 }

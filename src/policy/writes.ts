@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
 import { isRecord, parseJson } from "../config/json.js";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 import { type FileEdit, patchedFiles } from "./action.js";
 import { gitCall } from "./git-call.js";
 import { expandPath, type Invocation } from "./invocations.js";

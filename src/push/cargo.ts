@@ -1,10 +1,11 @@
 // Cargo goes by file times, so in a shared folder it takes the working tree's build for a checkout's.
+
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, parse, resolve } from "node:path";
 import { parseToml, stringsIn, valueAt } from "../config/toml.js";
+import { attempt } from "../errors.js";
 import { foldersUpTo, isInside } from "../folders.js";
-import { attempt } from "../store/store.js";
 
 const VARIABLES = { "target-dir": "CARGO_TARGET_DIR", "build-dir": "CARGO_BUILD_BUILD_DIR" };
 

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../digest.js";
-import { GateError } from "../errors.js";
+import { attempt, GateError } from "../errors.js";
 import { checkOut, cleanIgnored, inheritedSettings, moduleDir } from "../git/clone.js";
 import type { Difference } from "../git/content.js";
 import { openFiles } from "../git/files.js";
@@ -14,7 +14,6 @@ import { hashFiles } from "../receipts/inputs.js";
 import type { Site } from "../run/site.js";
 import type { Supervisor } from "../run/supervisor.js";
 import type { Session } from "../session.js";
-import { attempt } from "../store/store.js";
 import { clashing } from "../system/files.js";
 import { isolated } from "./isolation.js";
 import { type Slot, takeSlot } from "./pool.js";

@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../errors.js";
 import { someOf } from "../listing.js";
 import type { Survey } from "../plan/survey.js";
-import { attempt } from "../store/store.js";
 
 /**
  * Why neither the working tree nor its receipts can speak for the pushed commit, even where git

@@ -12,9 +12,9 @@ import {
 import { homedir, hostname, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { digest } from "../digest.js";
+import { attempt } from "../errors.js";
 import { isInside } from "../folders.js";
 import type { Repository } from "../git/repository.js";
-import { attempt } from "../store/store.js";
 import { send } from "../system/index.js";
 import { pidNamespace } from "../system/linux.js";
 

@@ -1,10 +1,11 @@
 // Where a project's Python packages are installed, told from the disk alone.
+
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { attempt } from "../errors.js";
 import { foldersUpTo, isInside } from "../folders.js";
-import { attempt } from "../store/store.js";
 import { system } from "../system/platform.js";
 
 export function namesIn(dir: string): string[] {

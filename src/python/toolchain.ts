@@ -1,8 +1,9 @@
 // The interpreter, tools and packages that a Python check gets. Nothing is run to find them.
+
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 import { system } from "../system/platform.js";
 import {
   installedPackages,

@@ -4,7 +4,7 @@ import { type Check, prepares } from "../config/checks.js";
 import type { Project } from "../config/project.js";
 import { digest } from "../digest.js";
 import { lentVenvs, unlockedPython } from "../python/toolchain.js";
-import { checkEnvironment, nameMatcher, usesBase } from "../run/environment.js";
+import { nameMatcher, ownEnvironment, usesBase } from "../run/environment.js";
 import { PLATFORM } from "../system/platform.js";
 import { emptySubmodules, installDigest } from "./toolchain.js";
 
@@ -100,7 +100,7 @@ interface Inputs {
 }
 
 async function inputsOf(check: Check, { project, base, signal }: Situation): Promise<Inputs> {
-  const { repo, dir, config } = project;
+  const { dir } = project;
   const { env: names = [], files: globs = [], commands = [] } = check.inputs ?? {};
   const inputs: Inputs = {
     variables: [],
@@ -109,12 +109,7 @@ async function inputsOf(check: Check, { project, base, signal }: Situation): Pro
     base: usesBase(check) ? base : null,
   };
   if (!check.inputs) return inputs;
-  const env = checkEnvironment(
-    check,
-    config,
-    { root: repo.root, dir, inherited: process.env },
-    base,
-  );
+  const env = ownEnvironment(check, project, base);
   const isNamed = nameMatcher(names);
   inputs.variables = Object.entries(env)
     .filter(([name]) => isNamed(name))

@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { createReadStream, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { attempt, STORE_NAME } from "../store/store.js";
+import { attempt } from "../errors.js";
+import { STORE_NAME } from "../store/store.js";
 
 /**
  * Nearly every push asks for `.env` and `.env.*`, and loading the globber for that would add a fifth

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import type { Settings } from "../config/project.js";
 import { digest } from "../digest.js";
+import { attempt } from "../errors.js";
 import type { Content } from "../git/content.js";
 import { otherWorktrees } from "../git/repository.js";
 import { RECEIPTS } from "../store/prune.js";
-import { attempt, Store, timeName } from "../store/store.js";
+import { Store, timeName } from "../store/store.js";
 import { isUntracked } from "../store/trust.js";
 
 const VERSION = 1;

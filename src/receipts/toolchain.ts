@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { digest } from "../digest.js";
+import { attempt } from "../errors.js";
 import { foldersUpTo } from "../folders.js";
 import { namesIn } from "../python/environments.js";
 import { managedPython, unlockedPython, venvState } from "../python/toolchain.js";
-import { attempt } from "../store/store.js";
 import { textIn } from "../system/files.js";
 
 /** What package managers write to say what they installed. None holds a time or an absolute path. */

@@ -1,6 +1,6 @@
 import type { GateEvent } from "../events.js";
 import { Tail } from "../tail.js";
-import { hasFailed } from "./phrases.js";
+import { isFault } from "../verdict.js";
 import { Prefixer } from "./prefixer.js";
 import type { Screen } from "./screen.js";
 import type { Style } from "./style.js";
@@ -49,11 +49,11 @@ export function holdOutput(screen: Screen, style: Style): OutputHandler {
       if (event.role !== "fix" || !tails.has(event.name)) tails.set(event.name, new Tail());
     } else if (event.kind === "output") {
       tails.get(event.name)?.push(event.chunk);
-    } else if (event.kind === "checked" && !hasFailed(event.check)) {
+    } else if (event.kind === "checked" && !isFault(event.check)) {
       tails.delete(event.check.name);
     } else if (event.kind === "finished") {
       const { checks, outcome } = event.verdict;
-      const failed = new Set(checks.filter(hasFailed).map(({ name }) => name));
+      const failed = new Set(checks.filter(isFault).map(({ name }) => name));
       if (lastSetup && (outcome === "error" || outcome === "failed")) failed.add(lastSetup);
       for (const name of failed) show(name);
     }

@@ -1,4 +1,4 @@
-import type { CheckResult, Contender, PathClass, Report } from "../verdict.js";
+import type { Contender, PathClass, Report } from "../verdict.js";
 import type { Style } from "./style.js";
 import { count, duration, list, number, truncate, visible, visibleLines } from "./text.js";
 
@@ -6,10 +6,6 @@ export const PATH_CLASSES: PathClass[] = ["runtime", "test", "config", "docs"];
 
 /** A JVM's command line can fill several screens. */
 const CONTENDER_COLUMNS = 120;
-
-export function hasFailed({ status }: CheckResult): boolean {
-  return status === "failed" || status === "timeout" || status === "error";
-}
 
 export function warningLine(message: string, style: Style): string {
   return `${style.warn("warning:")} ${visibleLines(message)}`;

@@ -1,5 +1,6 @@
 import { delimiter, join } from "node:path";
 import type { Check } from "../config/checks.js";
+import type { Settings } from "../config/project.js";
 import type { Config } from "../config/schema.js";
 import { foldersUpTo } from "../folders.js";
 import { LOCAL_GIT_VARIABLES } from "../git/environment.js";
@@ -80,4 +81,13 @@ export function checkEnvironment(
   const cwd = join(place.dir, check.cwd);
   const all = commandEnvironment(env, place.root, cwd, venvPrograms(place.root, cwd, env));
   return place.adjust?.(all, cwd) ?? all;
+}
+
+/** The environment that the check would get in the user's working tree. */
+export function ownEnvironment(
+  check: Check,
+  { repo, dir, config }: Settings,
+  base: string | null = null,
+): NodeJS.ProcessEnv {
+  return checkEnvironment(check, config, { root: repo.root, dir, inherited: process.env }, base);
 }

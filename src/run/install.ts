@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
 import { findProject, type Manager, type Project, textsOf } from "../config/detect/node/project.js";
-import { GateError } from "../errors.js";
+import { attempt, GateError } from "../errors.js";
 import { foldersUpTo, gitPath } from "../folders.js";
 import { openFiles } from "../git/files.js";
 import { poetryProblem } from "../python/install.js";
 import { quote } from "../shell/quote.js";
-import { attempt } from "../store/store.js";
 import { textIn } from "../system/files.js";
 import { lockedVersions } from "./lockfiles.js";
 

@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { isRecord, parseJson } from "../config/json.js";
-import { GateError } from "../errors.js";
+import { attempt, GateError } from "../errors.js";
 import { type Files, openFiles } from "../git/files.js";
 import type { Survey } from "../plan/survey.js";
-import { attempt } from "../store/store.js";
 
 const LOCKFILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
 

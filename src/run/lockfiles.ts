@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { parse } from "jsonc-parser";
 import { type Project, pathFrom, upwards } from "../config/detect/node/project.js";
 import { valueUnder } from "../config/toml.js";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 
 /** The locked version of a direct dependency; undefined where the lockfile does not plainly say. */
 export type LockedVersion = (name: string, range: string) => string | undefined;

@@ -1,5 +1,5 @@
 import { accessSync, constants, readFileSync, statSync } from "node:fs";
-import { attempt } from "../store/store.js";
+import { attempt } from "../errors.js";
 
 /** A file's text with any byte order mark, or undefined if there is none to read. */
 export function readText(path: string): string | undefined {

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
-import { attempt, type Store } from "./store.js";
+import { attempt } from "../errors.js";
+import type { Store } from "./store.js";
 import { RUNS } from "./transcript.js";
 
 export const RECEIPTS = "receipts";

@@ -1,9 +1,10 @@
 // Reads the record of past runs. Whatever is damaged is left out, and nothing is written.
+
 import { lstatSync } from "node:fs";
 import { isRecord } from "../config/json.js";
-import { GateError } from "../errors.js";
+import { attempt, GateError } from "../errors.js";
 import { someOf } from "../listing.js";
-import { attempt, type Store } from "./store.js";
+import type { Store } from "./store.js";
 import { logName, RUNS, TRANSCRIPT, TRANSCRIPT_VERSION } from "./transcript.js";
 
 /** An event as it was recorded. Only its kind is known to be there. */

@@ -11,18 +11,10 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { digest } from "../digest.js";
+import { attempt } from "../errors.js";
 import { openToAppend, replaceFile } from "../system/files.js";
 
 export const STORE_NAME = ".verify";
-
-/** The store is a cache: whatever goes wrong with it must fail nothing. */
-export function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
 
 /** A name that sorts by time and is unique among concurrent runs. */
 export function timeName(time = Date.now()): string {

@@ -1,8 +1,9 @@
 import { closeSync, writeFileSync } from "node:fs";
 import { digest } from "../digest.js";
+import { attempt } from "../errors.js";
 import { isDeviceName } from "../system/files.js";
 import { type Contender, reasonWithoutOutput, type Verdict } from "../verdict.js";
-import { attempt, STORE_NAME, type Store, timeName } from "./store.js";
+import { STORE_NAME, type Store, timeName } from "./store.js";
 
 export const RUNS = "runs";
 export const TRANSCRIPT = "transcript";

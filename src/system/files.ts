@@ -1,12 +1,4 @@
-import {
-  constants,
-  existsSync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  statSync,
-} from "node:fs";
+import { constants, lstatSync, openSync, readFileSync, renameSync, statSync } from "node:fs";
 import { PLATFORM } from "./platform.js";
 
 const RENAME_TRIES = 10;
@@ -25,9 +17,14 @@ export function fromShellPath(path: string, platform = PLATFORM): string {
 
 /** A file's text without a byte order mark. Undefined if the path leads to no ordinary file. */
 export function textIn(path: string): string | undefined {
-  // Reading a named pipe would block for ever.
-  const isFile = existsSync(path) && statSync(path).isFile();
-  return isFile ? new TextDecoder().decode(readFileSync(path)) : undefined;
+  try {
+    // Reading a named pipe would block for ever.
+    const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+    return isFile ? new TextDecoder().decode(readFileSync(path)) : undefined;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOTDIR") return undefined;
+    throw error;
+  }
 }
 
 /** Opens a file to add to its end. It neither follows a link nor blocks on a named pipe. */

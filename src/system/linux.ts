@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { attempt } from "../errors.js";
 import type { ProcessInfo } from "./process.js";
 
 /** The kernel reports times in hundredths of a second, whatever its own tick. */
@@ -7,20 +8,12 @@ const KERNEL_THREAD = 0x200000;
 const LISTINGS = 4;
 
 /** Any read fails once the process is gone, and many do if it is another user's. */
-function or<T>(fallback: T, attempt: () => T): T {
-  try {
-    return attempt();
-  } catch {
-    return fallback;
-  }
-}
-
 function read(pid: number | string, file: string): string {
-  return or("", () => readFileSync(`/proc/${pid}/${file}`, "utf8"));
+  return attempt(() => readFileSync(`/proc/${pid}/${file}`, "utf8")) ?? "";
 }
 
 function list(pid: number, folder: string): string[] {
-  return or([], () => readdirSync(`/proc/${pid}/${folder}`));
+  return attempt(() => readdirSync(`/proc/${pid}/${folder}`)) ?? [];
 }
 
 /** The fields from the state on. The name before them may hold spaces and brackets. */
@@ -62,7 +55,7 @@ export function hasProc(): boolean {
 
 /** Empty where pids have no namespaces. */
 export function pidNamespace(): string {
-  return or("", () => readlinkSync("/proc/self/ns/pid"));
+  return attempt(() => readlinkSync("/proc/self/ns/pid")) ?? "";
 }
 
 export function readTable(): ProcessInfo[] | undefined {
@@ -70,7 +63,7 @@ export function readTable(): ProcessInfo[] | undefined {
   const rows = new Map<string, ProcessInfo | undefined | null>();
   // A process that ended since the listing may have forked first, as a daemon does.
   for (let listing = 0, missed = true; missed && listing < LISTINGS; listing++) {
-    const names = or([], () => readdirSync("/proc"));
+    const names = attempt(() => readdirSync("/proc")) ?? [];
     const fresh = names.filter((name) => /^\d+$/.test(name) && !rows.has(name));
     for (const name of fresh) rows.set(name, readProcess(Number(name)));
     missed = fresh.some((name) => rows.get(name) === undefined);
@@ -84,7 +77,7 @@ export function readTable(): ProcessInfo[] | undefined {
  */
 export function carries(pid: number, text: string): boolean | undefined {
   const holds = (fd: string): boolean =>
-    or("", () => readlinkSync(`/proc/${pid}/fd/${fd}`)).includes(text);
+    (attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? "").includes(text);
   const environment = read(pid, "environ");
   if (environment.includes(text) || list(pid, "fd").some(holds)) return true;
   if (environment !== "") return false;

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
+import { recordOf } from "../config/json.js";
 import { below } from "./files.js";
-import { recordOf, stringsOf } from "./json.js";
+import { stringsOf } from "./json.js";
 import type { Workspace } from "./members.js";
 
 /** The names that lead to a path when imported: members' own, and TypeScript's `paths`. */

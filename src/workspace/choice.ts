@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { splitGlobs } from "../glob.js";
 import { below } from "./files.js";
 import type { Member, Workspace } from "./members.js";
 
@@ -22,8 +23,7 @@ export function choiceOf(
         below(workspace.folder, folder),
       ].some((it) => matches(it));
   };
-  const wanted = globs.filter((glob) => !glob.startsWith("!"));
-  const included = compile(wanted);
-  const excluded = compile(globs.filter((glob) => glob.startsWith("!")).map((it) => it.slice(1)));
+  const [wanted, unwanted] = splitGlobs(globs);
+  const [included, excluded] = [compile(wanted), compile(unwanted)];
   return (member) => (wanted.length === 0 || included(member)) && !excluded(member);
 }

@@ -1,12 +1,8 @@
 // Reads the JSON files of other tools, in which any value may be of any type.
 import { posix } from "node:path";
 import type { Manifest } from "../config/detect/node/project.js";
-import { isRecord, parseJson } from "../config/json.js";
+import { parseJson, recordOf } from "../config/json.js";
 import type { Files } from "../git/files.js";
-
-export function recordOf(value: unknown): Manifest {
-  return isRecord(value) ? value : {};
-}
 
 export function stringsOf(value: unknown): string[] {
   return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];

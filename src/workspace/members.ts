@@ -1,9 +1,11 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { type Manifest, workspaceGlobs } from "../config/detect/node/project.js";
+import { recordOf } from "../config/json.js";
 import type { Files } from "../git/files.js";
+import { splitGlobs } from "../glob.js";
 import { below, packageView, sharedFiles } from "./files.js";
-import { readJson, recordOf, stringsOf } from "./json.js";
+import { readJson, stringsOf } from "./json.js";
 
 /** A package of the workspace, or a project of Nx. */
 export interface Member {
@@ -36,8 +38,8 @@ function folderMatcher(globs: readonly string[]): (folder: string) => boolean {
       list.map((glob) => posix.join(glob, "package.json")),
       { windows: false },
     );
-  const wanted = compile(globs.filter((glob) => !glob.startsWith("!")));
-  const unwanted = compile(globs.filter((glob) => glob.startsWith("!")).map((it) => it.slice(1)));
+  const [included, excluded] = splitGlobs(globs);
+  const [wanted, unwanted] = [compile(included), compile(excluded)];
   return (folder) => wanted(`${folder}/package.json`) && !unwanted(`${folder}/package.json`);
 }
 

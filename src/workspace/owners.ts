@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
+import { recordOf } from "../config/json.js";
 import { readBlob } from "../git/cat.js";
 import type { Difference } from "../git/content.js";
-import { recordOf } from "./json.js";
 import type { Member, Workspace } from "./members.js";
 
 /** For each difference, the member whose own it is. Undefined for one that concerns them all. */

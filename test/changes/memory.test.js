@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -6,7 +6,7 @@ import { collectEvidence } from "../../src/changes/evidence/collect.js";
 import { evidenceOf } from "../../src/changes/evidence/memory.js";
 import { openFiles } from "../../src/git/files.js";
 import { Store } from "../../src/store/store.js";
-import { tempRepo } from "../rig/repo.js";
+import { Repo, tempDir, tempRepo } from "../rig/repo.js";
 
 const READER = { "test/a.js": 'read("docs/a.md")', "docs/a.md": "a" };
 const FOUND = [["test/a.js", { mentions: ["docs/a.md"], conditional: [] }]];
@@ -43,6 +43,12 @@ test.each([
   const repo = await misled(keys);
   spoil(repo);
   expect(await recall(repo)).toEqual(FOUND);
+});
+
+test("a repository that has moved is searched whole, since its links may lead elsewhere", async () => {
+  const moved = new Repo(tempDir());
+  cpSync((await misled()).dir, moved.dir, { recursive: true });
+  expect(await recall(moved)).toEqual(FOUND);
 });
 
 test("the working tree is always searched whole", async () => {

@@ -1,5 +1,6 @@
+import { execSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { readBlob, readObject } from "../../src/git/cat.js";
 import { tempDir, tempRepo } from "../rig/repo.js";
 
@@ -32,4 +33,13 @@ test("a git that fails is an error for every asker, not an absent file", async (
   expect(answers.map(({ reason }) => reason?.message)).toEqual(
     Array(2).fill(expect.stringContaining("not a git repository")),
   );
+});
+
+test("a wrapper that buffers git's output delays an answer, and does not hang", async () => {
+  const repo = tempRepo({ a: "text" });
+  const real = execSync("command -v git", { encoding: "utf8" }).trim();
+  repo.write({ "bin/git": `#!/bin/sh\n"${real}" "$@" | tr a a\n` });
+  vi.stubEnv("PATH", `${repo.path("bin")}:${process.env.PATH}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(await readBlob(repo.dir, "HEAD:a")).toBe("text");
 });

@@ -1,4 +1,3 @@
-import { isRecord } from "../../config/json.js";
 import type { Action } from "../../policy/action.js";
 
 export type Payload = Record<string, unknown>;
@@ -45,10 +44,6 @@ export interface Client {
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
-}
-
-export function recordOf(value: unknown): Payload {
-  return isRecord(value) ? value : {};
 }
 
 export function blockDecision(reason: string): object {

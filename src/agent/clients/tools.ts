@@ -1,13 +1,7 @@
 // Clients name their tools differently, but a name never means two things, so one table serves all.
+import { recordOf } from "../../config/json.js";
 import { type Action, type FileEdit, patchedFiles } from "../../policy/action.js";
-import {
-  type AgentEvent,
-  type Client,
-  type Delivery,
-  type Payload,
-  recordOf,
-  textOf,
-} from "./client.js";
+import { type AgentEvent, type Client, type Delivery, type Payload, textOf } from "./client.js";
 
 const SHELLS = /^(bash|shell|powershell|run_shell_command|exec_command|local_shell)$/i;
 const WRITERS =

@@ -10,10 +10,9 @@ import { collectChanged, collectEvidence, type Findings, inOrder } from "./colle
 const FILE = "mentions";
 /** Each changed path becomes an argument of git's, and Windows allows few. */
 const MOST_PATH_CHARACTERS = 16_000;
-/** The build names this file after its content and imports, so other rules never share a note. */
-const RULES = import.meta.url;
 
 interface Note {
+  /** All that the findings depend on besides the commit. */
   rules: string;
   commit: string;
   findings: Findings;
@@ -23,15 +22,17 @@ export async function evidenceOf(project: Project): Promise<Findings> {
   const { files, dir } = project;
   const { commit } = files;
   if (!commit) return collectEvidence(files);
+  // The build names this file after its content and imports. What a link means depends on the root.
+  const rules = `${import.meta.url} ${files.root}`;
   const store = new Store(dir);
   const note = store.readSealed<Note>(FILE);
   const [known, trusted] = await Promise.all([
-    note?.rules === RULES ? updated(note, project, commit) : undefined,
+    note?.rules === rules ? updated(note, project, commit) : undefined,
     isUntracked(project),
   ]);
   const findings = (trusted && known) || (await collectEvidence(files));
   if (trusted && !(known && note?.commit === commit))
-    store.writeSealed(FILE, { rules: RULES, commit, findings } satisfies Note);
+    store.writeSealed(FILE, { rules, commit, findings } satisfies Note);
   return findings;
 }
 
@@ -44,8 +45,9 @@ async function updated(
   try {
     const changed = await diffTrees(files.root, note.commit, commit);
     const names = changed.map(({ path }) => `:(literal)${path}`).join(" ");
-    // A name that is not UTF-8 cannot be handed back to git.
-    if (names.length > MOST_PATH_CHARACTERS || /[\uf780-\uf7ff]/.test(names)) return undefined;
+    // A name that is not UTF-8 cannot be handed back to git, and on macOS git composes accents.
+    const isOdd = /[\uf780-\uf7ff]/.test(names) || names !== names.normalize();
+    if (isOdd || names.length > MOST_PATH_CHARACTERS) return undefined;
     const paths = new Set(changed.map(({ path }) => path));
     const kept = note.findings.filter(([path]) => !paths.has(path));
     return inOrder([...kept, ...(await collectChanged(files, note.commit, changed))]);

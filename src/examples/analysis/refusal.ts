@@ -1,9 +1,10 @@
 // Only a whole run of the present sources is judged.
+
 import { lstatSync } from "node:fs";
 import { join, posix } from "node:path";
+import { attempt } from "../../errors.js";
 import { takeSnapshot } from "../../git/snapshot.js";
 import { someOf } from "../../listing.js";
-import { attempt } from "../../store/store.js";
 import { discover } from "../discover.js";
 import { changedSince, editedDuring, rulesDigest } from "../freshness.js";
 import { type ExampleResult, listRecords } from "../record.js";

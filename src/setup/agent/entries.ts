@@ -1,8 +1,8 @@
 // Adds the gate's entries to the text of a client's settings, and takes them out again.
+
 import type { Client, Payload } from "../../agent/clients/client.js";
-import { recordOf } from "../../agent/clients/client.js";
 import { commandOf, type OwnEntry, ownEntries } from "../../agent/settings.js";
-import { isRecord, parseJson, refuseRepeatedKeys } from "../../config/json.js";
+import { isRecord, parseJson, recordOf, refuseRepeatedKeys } from "../../config/json.js";
 import { GateError } from "../../errors.js";
 import { removeIfBare, removeValue, setValue } from "../json-edit.js";
 import { PACKAGE, type Site } from "../site.js";
@@ -48,8 +48,7 @@ export function entriesFor(
 }
 
 /** One that a person wrote is theirs to keep. */
-export const isWrittenByInit = ({ entry }: OwnEntry): boolean =>
-  commandOf(entry).startsWith("sh -c 'vg=");
+const isWrittenByInit = ({ entry }: OwnEntry): boolean => commandOf(entry).startsWith("sh -c 'vg=");
 
 function commandsFor(client: Client, site: Site, moment: Moment): Record<string, string> {
   const command = shellCommand(client, site, moment);

@@ -1,9 +1,11 @@
 // The ways in which a client would not call the gate, as far as the project's files show them.
+
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { type Client, type Payload, recordOf } from "../../agent/clients/client.js";
+import type { Client, Payload } from "../../agent/clients/client.js";
+import { recordOf } from "../../config/json.js";
+import { attempt } from "../../errors.js";
 import { isIgnored } from "../../git/settings.js";
-import { attempt } from "../../store/store.js";
 import { readText, uncommented } from "../files.js";
 import type { Site } from "../site.js";
 import { type Finding, fault, warning } from "../wiring.js";

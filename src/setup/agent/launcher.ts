@@ -9,7 +9,7 @@ import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
 export type Moment = keyof Client["events"];
 
 /** The end of the command, by which the entries of two gated folders are told apart. */
-export function hookArguments(client: Client, { folder }: Site, say = quote): string {
+function hookArguments(client: Client, { folder }: Site, say = quote): string {
   return `hook agent --client ${client.name}${folder ? ` --project ${say(folder)}` : ""}`;
 }
 

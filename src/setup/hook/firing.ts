@@ -1,10 +1,11 @@
 // Whether git would reach husky's pre-push script in this worktree. Every run may load this file.
+
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { attempt } from "../../errors.js";
 import { gitPath, isInside } from "../../folders.js";
 import { quote } from "../../shell/quote.js";
-import { attempt } from "../../store/store.js";
 import { isExecutable, readText, uncommented } from "../files.js";
 
 export const GATE_CALL = /verify\S*\s+(--\S+\s+\S+\s+)*hook\s+pre-push\b/;

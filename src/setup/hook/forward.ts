@@ -1,11 +1,12 @@
 // Husky turns the hooks off that git ran before. They belong to one clone and are not committed, so
 // they are called from husky's generated folder, which is not committed either.
+
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { attempt } from "../../errors.js";
 import { gitPath, isInside } from "../../folders.js";
 import { commandsIn } from "../../shell/parse.js";
 import { quote } from "../../shell/quote.js";
-import { attempt } from "../../store/store.js";
 import { isExecutable } from "../files.js";
 import { KEEP_INPUT, REWIND } from "./block.js";
 

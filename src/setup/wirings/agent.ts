@@ -1,9 +1,9 @@
 // An agent client's project settings.
+
 import { join } from "node:path";
 import type { Client, ClientName } from "../../agent/clients/client.js";
 import { CLIENTS, clientNamed } from "../../agent/clients/index.js";
-import { GateError } from "../../errors.js";
-import { attempt } from "../../store/store.js";
+import { attempt, GateError } from "../../errors.js";
 import { suggest } from "../../suggest.js";
 import {
   entriesFor,

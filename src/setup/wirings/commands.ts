@@ -6,7 +6,7 @@ import type { Check } from "../../config/checks.js";
 import type { Project } from "../../config/project.js";
 import { GateError } from "../../errors.js";
 import { unmetRequirement } from "../../plan/requires.js";
-import { checkEnvironment } from "../../run/environment.js";
+import { ownEnvironment } from "../../run/environment.js";
 import { installProblem } from "../../run/install.js";
 import { installCommand } from "../hook/launcher.js";
 import { localInstall, PACKAGE, plugAndPlayFile, type Site } from "../site.js";
@@ -26,7 +26,7 @@ function gateFindings(site: Site): Finding[] {
 }
 
 async function checkFindings(check: Check, project: Project): Promise<Finding[]> {
-  const { repo, dir, config, configPath, checks } = project;
+  const { repo, dir, configPath, checks } = project;
   const unmet = await unmetRequirement(check, project);
   if (unmet)
     return [
@@ -43,12 +43,7 @@ async function checkFindings(check: Check, project: Project): Promise<Finding[]>
   }
   const install = await installProblem(repo.root, cwd);
   if (install) return [fault(install.message, install.next)];
-  const env = checkEnvironment(
-    check,
-    config,
-    { root: repo.root, dir, inherited: process.env },
-    null,
-  );
+  const env = ownEnvironment(check, project);
   const problem = [check.run, check.fix, ...(check.inputs?.commands ?? [])]
     .map((line) => line && startProblem(line, { root: repo.root, cwd, env, afterBuild }))
     .find(Boolean);

@@ -1,8 +1,9 @@
 import { type Manifest, textsOf } from "../../config/detect/node/project.js";
+import { recordOf } from "../../config/json.js";
 import { globMatcher } from "../../glob.js";
 import { reachable } from "../../reachable.js";
 import { below } from "../files.js";
-import { readJson, recordOf, stringsOf } from "../json.js";
+import { readJson, stringsOf } from "../json.js";
 import type { Member, Workspace } from "../members.js";
 import type { Engine } from "./engine.js";
 
