@@ -14,8 +14,10 @@ import { isManifest } from "./manifests.js";
 export class Impact {
   readonly #project: Project;
   readonly #byPath: (path: string) => Classified;
-  /** The guard's answers so far: why a would-be doc is none, or undefined if it is one. */
-  readonly #guarded = new Map<string, Promise<string | undefined>>();
+  /** The search that answers for each would-be doc that was asked about. */
+  readonly #searches = new Map<string, Promise<void>>();
+  /** Why a would-be doc is none, as far as the searches have told. */
+  readonly #readers = new Map<string, string>();
   readonly #scopes = new Map<Check, Matcher>();
 
   constructor(project: Project) {
@@ -49,21 +51,22 @@ export class Impact {
   }
 
   async classify(differences: readonly Difference[]): Promise<Change[]> {
-    const changes = differences.map((difference) => this.#quick(difference));
-    this.#guard(changes.filter(({ tentative }) => tentative).map(({ path }) => path));
-    const settled: Change[] = [];
-    for (const { tentative, ...change } of changes) {
-      const reason = tentative ? await this.#guarded.get(change.path) : undefined;
-      settled.push(reason ? { path: change.path, class: "runtime", reason } : change);
+    const paths = differences.filter((it) => this.#quick(it).tentative).map(({ path }) => path);
+    const unasked = paths.filter((path) => !this.#searches.has(path));
+    if (unasked.length > 0) {
+      const search = this.#guard(unasked);
+      for (const path of unasked) this.#searches.set(path, search);
     }
-    return settled;
+    await Promise.all(new Set(paths.map((path) => this.#searches.get(path))));
+    return this.estimate(differences);
   }
 
-  /** The classes by path alone, for a summary that is not worth a search. */
+  /** The classes as far as they are known, for a summary that is not worth a search. */
   estimate(differences: readonly Difference[]): Change[] {
     return differences.map((difference) => {
-      const { tentative: _, ...change } = this.#quick(difference);
-      return change;
+      const { tentative, ...change } = this.#quick(difference);
+      const reason = tentative && this.#readers.get(change.path);
+      return reason ? { path: change.path, class: "runtime", reason } : change;
     });
   }
 
@@ -74,21 +77,13 @@ export class Impact {
     return { path, class: "runtime", reason: "link, submodule or executable", tentative: false };
   }
 
-  #guard(paths: readonly string[]): void {
-    const unasked = paths.filter((path) => !this.#guarded.has(path));
-    if (unasked.length === 0) return;
+  async #guard(paths: readonly string[]): Promise<void> {
     const { checks } = this.#project;
     const commands = [...new Set(checks.filter(({ docs }) => !docs).map(({ command }) => command))];
-    const answers = import("./guard.js").then(({ guardDocs }) =>
-      guardDocs(unasked, this.#project, commands),
-    );
-    for (const path of unasked) {
-      const doubt = (): string => "the search for its name failed";
-      this.#guarded.set(
-        path,
-        answers.then((reasons) => reasons.get(path), doubt),
-      );
-    }
+    const reasons = await import("./guard.js")
+      .then(({ guardDocs }) => guardDocs(paths, this.#project, commands))
+      .catch(() => new Map(paths.map((path) => [path, "the search for its name failed"])));
+    for (const [path, reason] of reasons) this.#readers.set(path, reason);
   }
 
   #scope(check: Check, globs: readonly string[]): Matcher {

@@ -57,14 +57,19 @@ export function createReporter({ stream, quiet, logBase }: ReporterOptions): Eve
   const screen = live ?? new Screen(stream);
   const handleOutput = (quiet ? holdOutput : streamOutput)(screen, style);
   let awaited = "the machine to be free";
+  let isWaiting = false;
 
   function linesOf(event: GateEvent): string[] {
+    if (event.kind === "planned") isWaiting = false;
     if (event.kind === "finished") return closingLines(event.verdict, { style, quiet, logBase });
     if (event.kind === "notice" && event.level === "warning") {
       return [warningLine(event.message, style)];
     }
     if (event.kind === "waiting") {
       awaited = list(event.contention.map(contenderPhrase)) || awaited;
+      // Other work comes and goes, and the heartbeat names the latest.
+      if (isWaiting) return [];
+      isWaiting = true;
       return [waitingLine(awaited, event.maxWaitMs, style)];
     }
     if (event.kind === "heartbeat" && !screen.showsProgress) {

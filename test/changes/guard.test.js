@@ -140,6 +140,11 @@ test("a name is found anywhere in a huge line, beside binary files", async () =>
   expect(await guarded(repo)).toEqual([README, API]);
 });
 
+test("npm's note of the README's name reads nothing", async () => {
+  const repo = tempRepo().write({ "package.json": { readmeFilename: "README.md" } });
+  expect(await guarded(repo)).toEqual([]);
+});
+
 test("a manifest on one long line is read whole", async () => {
   const manifest = { description: "word ".repeat(5000), scripts: { test: "check README.md" } };
   expect(await guarded(tempRepo().write({ "package.json": JSON.stringify(manifest) }))).toEqual([

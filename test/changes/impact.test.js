@@ -50,14 +50,13 @@ test("the user's word on a doc is final, and only the exact classes cost a searc
   const impact = new Impact(await projectIn(repo, [check("a")], { classify: { docs: ["A.md"] } }));
   const differences = [added("A.md", "100755"), added("B.md")];
   const ruled = { path: "A.md", class: "docs", reason: "matches classify.docs" };
-  expect(await impact.classify(differences)).toEqual([
-    ruled,
-    { path: "B.md", class: "runtime", reason: "named in a.js" },
-  ]);
   expect(impact.estimate(differences)).toEqual([
     ruled,
     { path: "B.md", class: "docs", reason: "prose" },
   ]);
+  const exact = [ruled, { path: "B.md", class: "runtime", reason: "named in a.js" }];
+  expect(await impact.classify(differences)).toEqual(exact);
+  expect(impact.estimate(differences)).toEqual(exact);
 });
 
 test("`paths` adds the config, and the manifests in or above the check's folder", async () => {

@@ -44,7 +44,7 @@ function readLines(path: string, text: string, script?: boolean): Mention[] {
 
 /** Keys that describe the package, list what it publishes, or set up tools that no check runs. */
 const INERT_KEY =
-  /^(name|description|keywords|homepage|repository|bugs|funding|license|files|publish|directories|workspaces|verify|prettier|remarkConfig|lint-staged|nano-staged|simple-git-hooks|husky|release|release-it|commitlint|typedocOptions|fmt)$/;
+  /^(name|description|keywords|homepage|repository|bugs|funding|license|readmeFilename|files|publish|directories|workspaces|verify|prettier|remarkConfig|lint-staged|nano-staged|simple-git-hooks|husky|release|release-it|commitlint|typedocOptions|fmt)$/;
 
 function readJsonManifest(path: string, text: string): Evidence {
   const { scripts, tasks, ...rest } = Object(parse(text)) as Record<string, unknown>;
