@@ -113,6 +113,8 @@ test.each([
   ['use({ignore:a,files:["README.md"]})', [README]],
   ['use({ names: "docs" })', FOLDER],
   ['if (dir === "/docs") use(dir)', FOLDER],
+  ['readdirSync(dir,{encoding:"latin1"})\nit.endsWith(".md")', ALL],
+  ['use(/\\/*$/, "README.md")', [README]],
 ])("a program with %s", (line, expected) => {
   expect(readBy("src/a.js", line)).toEqual(expected);
 });
@@ -219,6 +221,7 @@ test.each([
   ['use("docs/my notes")', "docs/my notes/a.md"],
   ['use("doc")', "doc/a.md"],
   ['use("LICENSE")', "LICENSE"],
+  ['glob("pkg/**/read*")', "pkg/a/README.md"],
 ])("%s reads %s", (line, doc) => {
   expect(readBy("src/a.js", line, { docs: [doc] })).toEqual([doc]);
 });

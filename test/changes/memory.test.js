@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import fc from "fast-check";
@@ -67,6 +68,16 @@ test("a note takes in new readers of each kind, and forgets those that are gone"
   repo.commit({ ...added, "docs/a.md": "b", "old.js": null });
   expect(await recall(repo)).toEqual(await collectEvidence(filesOf(repo)));
   expect(await readers()).toEqual(["Makefile", "[a].js", "link.md", "test/a.js", "yarn.lock"]);
+});
+
+test("a new reader whose name is not UTF-8 is found", async () => {
+  const repo = tempRepo(READER);
+  await recall(repo);
+  const entry = `100644 ${repo.git("rev-parse", "HEAD:test/a.js")}\t\xff.js\n`;
+  const input = Buffer.from(entry, "latin1");
+  execFileSync("git", ["update-index", "--index-info"], { cwd: repo.dir, input });
+  repo.git("commit", "-q", "-m", "odd name");
+  expect(await recall(repo)).toHaveLength(2);
 });
 
 test("after any history, the note gives what a whole search finds", async () => {

@@ -96,6 +96,13 @@ test("an engine is told of the last pass, and of a failure behind its cache", as
   expect(await covers(A)).toBe(false);
 });
 
+test("an engine is told of the last pass whose receipt is whole", async () => {
+  const { repo, pass, since, slips } = await gate({ steer: () => {} });
+  for (const content of [B, A]) await pass(content);
+  repo.write({ [slips().sort().at(-1)]: "damaged" });
+  expect(await since(A)).toEqual(["src/a.js", "src/b.js"]);
+});
+
 describe("a private checkout", () => {
   const PUSH = { door: "push", doubt: "a file differs" };
 
