@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { attempt } from "../errors.js";
 import { foldersUpTo, isInside } from "../folders.js";
@@ -27,7 +27,12 @@ export interface Context {
 
 /** The repository's top folder. A tool call cannot spare the time to ask git. */
 function rootAbove(cwd: string): string | undefined {
-  return foldersUpTo(parse(cwd).root, cwd).find((dir) => existsSync(join(dir, ".git")));
+  return foldersUpTo(parse(cwd).root, cwd).find((dir) => isGit(join(dir, ".git")));
+}
+
+/** Codex's sandbox can leave an empty `.git` folder behind, even in /tmp. */
+function isGit(path: string): boolean {
+  return existsSync(join(path, "HEAD")) || (existsSync(path) && statSync(path).isFile());
 }
 
 type Who = Pick<Context, "client" | "session" | "project" | "route" | "isFirstStop">;
