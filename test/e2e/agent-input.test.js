@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { Agent, answerOf, atWork, blocked, gaveUp, stopLimit } from "../rig/agent.js";
@@ -54,7 +55,10 @@ test("a huge payload does not get a stop past the gate, nor deny a tool that has
 test("outside a repository nothing happens, but a cd does not end a turn", async () => {
   const { repo, agent } = await atWork();
   repo.write(BROKEN);
-  const cwd = tempDir();
+  // An empty .git folder makes no repository.
+  const outer = tempDir();
+  const cwd = join(outer, "work");
+  for (const folder of [cwd, join(outer, ".git")]) mkdirSync(folder);
   const stranger = new Agent(repo, "claude", { session: "two", cwd });
   expect([await stranger.turn(), await stranger.stop()]).toEqual([{}, {}]);
   expect(readdirSync(cwd)).toEqual([]);
