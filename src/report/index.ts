@@ -16,6 +16,9 @@ export interface ReporterOptions {
   logBase?: () => string;
 }
 
+/** Other work may come and go for minutes. After these lines, the heartbeat names the latest. */
+const MOST_WAITING_LINES = 3;
+
 /** The lines that `quiet` leaves out. */
 function progressLines(event: GateEvent, style: Style): string[] {
   switch (event.kind) {
@@ -57,19 +60,17 @@ export function createReporter({ stream, quiet, logBase }: ReporterOptions): Eve
   const screen = live ?? new Screen(stream);
   const handleOutput = (quiet ? holdOutput : streamOutput)(screen, style);
   let awaited = "the machine to be free";
-  let isWaiting = false;
+  let waits = 0;
 
   function linesOf(event: GateEvent): string[] {
-    if (event.kind === "planned") isWaiting = false;
+    if (event.kind === "planned") waits = 0;
     if (event.kind === "finished") return closingLines(event.verdict, { style, quiet, logBase });
     if (event.kind === "notice" && event.level === "warning") {
       return [warningLine(event.message, style)];
     }
     if (event.kind === "waiting") {
       awaited = list(event.contention.map(contenderPhrase)) || awaited;
-      // Other work comes and goes, and the heartbeat names the latest.
-      if (isWaiting) return [];
-      isWaiting = true;
+      if (++waits > MOST_WAITING_LINES) return [];
       return [waitingLine(awaited, event.maxWaitMs, style)];
     }
     if (event.kind === "heartbeat" && !screen.showsProgress) {

@@ -76,15 +76,24 @@ test.each([false, true])("warnings, waits and heartbeats are shown (quiet: %s)",
   const events = [
     { kind: "notice", level: "warning", message: "new files" },
     { kind: "waiting", contention: [{ pid: 7, command: "jest" }], maxWaitMs: 120_000 },
-    { kind: "waiting", contention: [{ pid: 8, command: "tsc" }], maxWaitMs: 120_000 },
     { kind: "heartbeat", running: [], elapsedMs: 30_000 },
     { kind: "heartbeat", running: ["a", "b"], elapsedMs: 61_000 },
   ];
   expect(report(events, { quiet }).text()).toBe(`warning: new files
 waiting up to 2m for jest (pid 7)
-still waiting for tsc (pid 8) after 30s
+still waiting for jest (pid 7) after 30s
 still running a, b after 1m 1s
 `);
+});
+
+test("work that keeps changing does not fill the screen", () => {
+  const waits = [1, 2, 3, 4, 5].map((pid) => ({
+    kind: "waiting",
+    contention: [{ pid, command: "jest" }],
+    maxWaitMs: 1000,
+  }));
+  const printed = report([...waits, { kind: "heartbeat", running: [], elapsedMs: 1 }]).text();
+  expect(printed.match(/(?<=pid )\d/g)).toEqual(["1", "2", "3", "5"]);
 });
 
 test("users' text cannot move the cursor or start a line", () => {
