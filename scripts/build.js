@@ -56,6 +56,12 @@ async function bundle() {
   return output;
 }
 
+/** On its own, since what it shared with the chunks would be loaded before it. */
+function bundleStart() {
+  const output = { file: "dist/start.cjs", format: "cjs", strict: true, comments: false };
+  return build({ ...COMMON, input: "src/cli/start.ts", external: ["./cli.cjs"], output });
+}
+
 /** Callers of both kinds share one copy of the code. */
 function writeModuleEntry(chunks) {
   const { exports } = chunks.find(({ fileName }) => fileName === "index.cjs");
@@ -106,6 +112,7 @@ function writeTypes() {
 
 rmSync("dist", { recursive: true, force: true });
 const chunks = await bundle();
+await bundleStart();
 writeModuleEntry(chunks);
 writeLicences(chunks);
 await writeSchema();

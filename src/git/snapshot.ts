@@ -10,7 +10,7 @@ import {
   rawRecords,
 } from "./content.js";
 import { hashPaths, objectId, statOf, type Unhashed } from "./hash.js";
-import { hiddenPaths } from "./hidden.js";
+import { hiddenPaths } from "./listing.js";
 import { treeOf } from "./objects.js";
 import { findRepository, type Repository } from "./repository.js";
 

@@ -9,12 +9,13 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { homedir, hostname, tmpdir } from "node:os";
+import { hostname, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { digest } from "../digest.js";
 import { attempt } from "../errors.js";
 import { isInside } from "../folders.js";
 import type { Repository } from "../git/repository.js";
+import { cacheFolder } from "../system/cache.js";
 import { send } from "../system/index.js";
 import { pidNamespace } from "../system/linux.js";
 
@@ -77,9 +78,7 @@ function remove(dir: string): void {
 }
 
 function poolFolder(repo: Repository): string | undefined {
-  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const cache = XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), ".cache");
-  const pool = join(cache, "verify-gate", "checkouts");
+  const pool = cacheFolder("checkouts");
   // Inside the repository, a check would find the user's node_modules and config above it.
   if (isInside(repo.root, pool)) return undefined;
   return attempt(() => {
