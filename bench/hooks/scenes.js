@@ -77,6 +77,8 @@ export const SCENES = {
     const change = { file_path: gate.path(SOURCE), old_string: "input", new_string: "list" };
     return (peers) => {
       commitVerified(gate);
+      // A tool call after the last round's stop would leave that turn open, with this edit in it.
+      sample(gate.place, stop(gate));
       sample(gate.place, turnStart(gate));
       return [
         ours("verified", gatePush(gate, 0)),
