@@ -36,7 +36,11 @@ export function commanderWith(place, tool, { commander, unfiltered }) {
     MANAGERS[tool].configure(repo, STEPS, !unfiltered);
     installManager(repo, tool);
   } else {
-    setUpGate(repo, STEPS);
+    // As init would mark it: a formatter of the whole tree may read prose.
+    setUpGate(
+      repo,
+      STEPS.map((step) => (step.name === "format" ? { ...step, docs: true } : step)),
+    );
     repo.run("node_modules/.bin/prettier", "--write", "*.json", ".claude/*.json");
   }
   repo.commit("Set up");

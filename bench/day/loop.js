@@ -50,6 +50,7 @@ export const MOMENTS = [
   {
     title: "A prose edit, push",
     runsChecks: ({ tool, unfiltered }) => tool !== GATE && unfiltered,
+    gateChecks: 1,
     prepare({ repo }) {
       repo.edit(PROSE, "\nOne more sentence.\n");
       repo.commit("Edit the prose");
@@ -68,8 +69,8 @@ export const MOMENTS = [
 ];
 
 /** Plays a moment with one tool, and returns the wait. */
-export function play({ title, runsChecks, prepare }, player) {
-  const checks = runsChecks(player) ? STEPS.length : 0;
+export function play({ title, runsChecks, gateChecks = 0, prepare }, player) {
+  const checks = runsChecks(player) ? STEPS.length : player.tool === GATE ? gateChecks : 0;
   const call = { cwd: player.repo.dir, ...prepare(player), checks };
   return sample(player.repo.place, { ...call, label: `${title}, with ${player.tool}` });
 }
