@@ -42,9 +42,11 @@ export function* printedErrors(lines: string[]): Generator<Printed> {
     const reports =
       speaks[at] && (errorStart(line) !== undefined || (hasStack && !HARMLESS.test(line)));
     if (!reports && !TRACEBACK.test(line)) continue;
+    // Node prints an error that has no stack in brackets, and then its fields and cause.
+    const goesOn = hasStack || line.endsWith("] {");
     const printed = traced
       ? { ...traceback(lines, TRACEBACK.test(line) ? at : at + 1), first: at }
-      : { first: at, named: at, end: hasStack ? past(lines, at + 1) : at + 1 };
+      : { first: at, named: at, end: goesOn ? past(lines, at + 1) : at + 1 };
     yield printed;
     at = printed.end - 1;
   }
