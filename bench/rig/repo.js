@@ -48,13 +48,13 @@ export class Repo {
     this.git("commit", "--quiet", "--message", message);
   }
 
-  /** Back to one commit on main, with no trace of an earlier run but the paths to keep. */
-  reset(commit, ...keep) {
+  /** Back to one commit on main, with no trace of an earlier run. */
+  reset(commit) {
     for (const state of ["config", "hooks", "info", "refs/remotes"])
       remove(this.path(`.git/${state}`));
     this.git("init", "--quiet");
     this.git("checkout", "--quiet", "--force", "-B", "main", commit);
-    this.git("clean", "--quiet", "-ffdx", ...keep.map((path) => `--exclude=${path}`));
+    this.git("clean", "--quiet", "-ffdx");
   }
 
   /** Gives the repository a new remote that has main, as after a clone. No hook runs. */

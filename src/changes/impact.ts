@@ -51,23 +51,25 @@ export class Impact {
   }
 
   async classify(differences: readonly Difference[]): Promise<Change[]> {
-    const paths = differences.filter((it) => this.#quick(it).tentative).map(({ path }) => path);
+    const changes = differences.map((difference) => this.#quick(difference));
+    const paths = changes.filter(({ tentative }) => tentative).map(({ path }) => path);
     const unasked = paths.filter((path) => !this.#searches.has(path));
     if (unasked.length > 0) {
       const search = this.#guard(unasked);
       for (const path of unasked) this.#searches.set(path, search);
     }
     await Promise.all(new Set(paths.map((path) => this.#searches.get(path))));
-    return this.estimate(differences);
+    return changes.map((change) => this.#known(change));
   }
 
   /** The classes as far as they are known, for a summary that is not worth a search. */
   estimate(differences: readonly Difference[]): Change[] {
-    return differences.map((difference) => {
-      const { tentative, ...change } = this.#quick(difference);
-      const reason = tentative && this.#readers.get(change.path);
-      return reason ? { path: change.path, class: "runtime", reason } : change;
-    });
+    return differences.map((difference) => this.#known(this.#quick(difference)));
+  }
+
+  #known({ tentative, ...change }: Classified): Change {
+    const reason = tentative && this.#readers.get(change.path);
+    return reason ? { path: change.path, class: "runtime", reason } : change;
   }
 
   #quick({ path, from, to }: Difference): Classified {

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { attempt } from "../errors.js";
 import { DURATION } from "./duration.js";
 
 function described<T extends v.GenericSchema>(
@@ -9,12 +10,7 @@ function described<T extends v.GenericSchema>(
 }
 
 function compiles(source: string): boolean {
-  try {
-    new RegExp(source);
-    return true;
-  } catch {
-    return false;
-  }
+  return attempt(() => new RegExp(source)) !== undefined;
 }
 
 const text = v.pipe(v.string(), v.regex(/\S/, "must not be empty"));

@@ -24,13 +24,9 @@ export async function treeOf(root: string, commit: string): Promise<string> {
   return tree;
 }
 
-/** Whether the clone has the object, or the one that a tag leads to. */
+/** Whether the clone has an object with a name such as `id^{}` or `commit:path`. */
 export async function hasObject(root: string, name: string): Promise<boolean> {
-  return (await tryGit(root, ["cat-file", "-e", `${name}^{}`])) !== undefined;
-}
-
-export async function hasPath(root: string, commit: string, path: string): Promise<boolean> {
-  return (await tryGit(root, ["cat-file", "-e", `${commit}:${path}`])) !== undefined;
+  return (await tryGit(root, ["cat-file", "-e", name])) !== undefined;
 }
 
 export async function everHadPath(root: string, path: string): Promise<boolean> {

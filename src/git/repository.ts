@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { GateError } from "../errors.js";
+import { attempt, GateError } from "../errors.js";
 import { GitError, git, tryGit } from "./git.js";
 
 export interface Repository {
@@ -53,12 +53,9 @@ export function otherWorktrees({ root, commonDir }: Repository): string[] {
   const roots = basename(commonDir) === ".git" ? [dirname(commonDir)] : [];
   const linked = join(commonDir, "worktrees");
   for (const name of statSync(linked, { throwIfNoEntry: false }) ? readdirSync(linked) : []) {
-    try {
-      const pointer = readFileSync(join(linked, name, "gitdir"), "utf8").trimEnd();
-      roots.push(dirname(resolve(linked, name, pointer)));
-    } catch {
-      // A worktree that is being added or removed has nothing to share.
-    }
+    // A worktree that is being added or removed has nothing to share.
+    const pointer = attempt(() => readFileSync(join(linked, name, "gitdir"), "utf8").trimEnd());
+    if (pointer !== undefined) roots.push(dirname(resolve(linked, name, pointer)));
   }
   return roots.filter((other) => other !== root);
 }

@@ -1,4 +1,5 @@
-import { dirname, posix, relative, resolve, sep } from "node:path";
+import { dirname, posix, resolve } from "node:path";
+import { gitPath } from "../../folders.js";
 import { type Difference, diffTrees } from "../../git/content.js";
 import type { Files } from "../../git/files.js";
 import { grep, type Search } from "../../git/grep.js";
@@ -174,9 +175,7 @@ function lockfileReader(path: string): Reader {
 
 /** Whatever reads a link reads its target, under a name that the search cannot tie to it. */
 function readLink(root: string, [path, target]: Link): Findings {
-  const full = relative(root, resolve(root, dirname(path), target))
-    .split(sep)
-    .join("/");
+  const full = gitPath(root, resolve(root, dirname(path), target));
   if (full === "" || full.startsWith("..")) return [];
   return [[path, { mentions: [`/${full.normalize().toLowerCase()}`] }]];
 }

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { attempt } from "../../../errors.js";
 import type { Peeled } from "../../../shell/peel.js";
 import type { Reference } from "../model.js";
 
@@ -18,12 +19,8 @@ function matching(pattern: string, names: string[]): string[] {
 }
 
 function byRegExp(source: string, names: string[]): string[] {
-  try {
-    const pattern = new RegExp(source);
-    return names.filter((name) => pattern.test(name));
-  } catch {
-    return [];
-  }
+  const pattern = attempt(() => new RegExp(source));
+  return names.filter((name) => pattern?.test(name));
 }
 
 function viaManager({ program, args }: Peeled, names: string[]): Reference | undefined {
