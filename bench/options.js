@@ -1,8 +1,9 @@
 // The command line of npm run bench.
 import { parseArgs } from "node:util";
 import { PROJECTS } from "./day/projects.js";
+import { PROJECTS as SUITES } from "./misses/projects.js";
 
-const PARTS = ["day", "faults", "hooks", "checkout", "output", "results", "observing"];
+const PARTS = ["day", "faults", "hooks", "checkout", "output", "results", "observing", "misses"];
 const CASES = ["hono", "commander", "plan"];
 const SCENES = ["verified", "detected", "docs", "check"];
 const PEERS = ["lefthook", "prek"];
@@ -16,6 +17,8 @@ const USAGE = `Usage: npm run bench -- [flags]
   --from PATTERN    A URL or path to clone those projects from. Default: ${GITHUB}
   --scenes LIST     Of the hooks: ${SCENES}. Default: all.
   --cases LIST      Of observing: ${CASES}. Default: all.
+  --suites LIST     Of the misses: ${Object.keys(SUITES)}. Default: all.
+  --seed N          Chooses other faults for the misses. Default: 1.
   --peers LIST      Of ${PEERS}, or none. Default: all.
   --sizes LIST      Files in the generated repositories. Default: 1000,50000.
   --runs N          Samples of each case. Default: more for quick cases, fewer for slow ones.
@@ -43,7 +46,9 @@ function count(flag, text) {
 
 function parse(args) {
   const names =
-    "parts projects turns from scenes cases peers sizes runs dir commander hono commits".split(" ");
+    "parts projects turns from scenes cases suites seed peers sizes runs dir commander hono commits".split(
+      " ",
+    );
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
   try {
     return parseArgs({
@@ -70,6 +75,7 @@ export function readOptions(args) {
     from: flags.from ?? GITHUB,
     scenes: choose("scenes", flags.scenes, SCENES),
     cases: choose("cases", flags.cases, CASES),
+    suites: choose("suites", flags.suites, Object.keys(SUITES)),
     commits: flags.commits === undefined ? undefined : count("commits", flags.commits),
     peers: flags.peers === "none" ? [] : choose("peers", flags.peers, PEERS),
     sizes: [...new Set(sizes)].sort((a, b) => a - b),

@@ -9,7 +9,7 @@ const secondsSince = (start) => Math.round((performance.now() - start) / 1000);
 const options = readOptions(process.argv.slice(2));
 const place = openPlace(options.dir);
 packGate(place);
-if (options.parts.some((part) => part !== "observing")) installPeers(place);
+if (options.parts.some((part) => part !== "observing" && part !== "misses")) installPeers(place);
 
 console.log(describeMachine());
 for (const part of options.parts) {

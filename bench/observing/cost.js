@@ -8,6 +8,7 @@ import { emptyFolder } from "../rig/place.js";
 import { GNU_TIME } from "../rig/sample.js";
 
 const home = (place) => join(place.dir, "gate");
+export const gateApart = (place) => join(home(place), "node_modules/.bin/verify");
 
 /** Outside the repositories, whose manifests stay as their history has them. */
 export function installApart(place) {
@@ -19,10 +20,9 @@ export function installApart(place) {
 export function costOf(repo, ...args) {
   const { place, dir } = repo;
   const figures = join(place.home, "cost");
-  const gate = join(home(place), "node_modules/.bin/verify");
   const { status, stdout, stderr } = spawnSync(
     GNU_TIME,
-    ["-f", "%U %S %M", "-o", figures, gate, ...args, "--json"],
+    ["-f", "%U %S %M", "-o", figures, gateApart(place), ...args, "--json"],
     { cwd: dir, env: place.env, encoding: "utf8", maxBuffer: Infinity },
   );
   if (status !== 0) throw new Error(`${dir}: ended with ${status}\n${`${stderr}`.slice(-4000)}`);

@@ -34,8 +34,8 @@ export class Repo {
     return this.run("git", ...args);
   }
 
-  read(file) {
-    return readFileSync(this.path(file), "utf8");
+  read(file, encoding = "utf8") {
+    return readFileSync(this.path(file), encoding);
   }
 
   write(file, content, options) {
