@@ -16,6 +16,7 @@ import { runNarrowed } from "../run/engine.js";
 import { installsItself } from "../run/first-run.js";
 import type { Session } from "../run/session.js";
 import type { Worktree } from "../run/worktree.js";
+import { Store } from "../store/store.js";
 import { toMilliseconds } from "../util/duration.js";
 import { formatList } from "../util/format-list.js";
 import { History, type SteadyRun } from "./history.js";
@@ -55,7 +56,7 @@ export class Execution {
   readonly history: History;
   /** The time that runs on the base have taken. They share one limit. */
   baseSpentMs = 0;
-  /** By the system's clock, which files' times are on. */
+  /** By the clock that files' times are on. */
   readonly startedAt = new Map<Check, number>();
   /** The checks whose run was as good as one in a fresh clone. */
   readonly proven = new Set<Check>();
@@ -98,7 +99,8 @@ export class Execution {
 
   async start(check: Check, launch: Launch): Promise<CheckResult> {
     const planned = this.planned(check);
-    this.startedAt.set(check, Date.now());
+    const inCheckout = this.worktree.kind === "checkout";
+    this.startedAt.set(check, inCheckout ? Date.now() : new Store(this.worktree.dir).now());
     this.#observed.delete(check);
     if (this.#observes(check, launch)) {
       const { runObserved } = await import("./observer.js");
@@ -107,7 +109,6 @@ export class Execution {
       return observed.result;
     }
     if (!planned.narrowing) return runCheck(check, launch);
-    const inCheckout = this.worktree.kind === "checkout";
     const result = await runNarrowed(check, planned.narrowing, launch, inCheckout);
     if (result.status === "skipped") planned.skippedFor = "no task";
     return result;

@@ -35,6 +35,6 @@ export async function borrowedWorktree(
   const { repo, dir, files } = plan.changeset.project;
   const confinement = { nested: nestedWorktrees(repo), turn: undefined };
   const place = { root: repo.root, dir, inherited: process.env };
-  const written = watchWrites(repo.root, await files.list());
+  const written = watchWrites(plan.changeset.project, await files.list());
   return { ...place, kind: "borrowed", repo, start, confinement, giveBack, written };
 }

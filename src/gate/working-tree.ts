@@ -42,7 +42,7 @@ export function verifyWorkingTree(
         const { watchWrites } = await import("../run/drift.js");
         const mayCount = doubts.every(({ isStray }) => isStray);
         const watched = mayCount ? await changeset.project.files.list() : [];
-        const written = watchWrites(repo.root, watched);
+        const written = watchWrites(changeset.project, watched);
         return { ...place, kind: "own", repo, start, doubts, confinement, written };
       },
     };

@@ -27,7 +27,7 @@ export function forgetUnsettled(
     if (kind === "stat") return added.some(({ path }) => path.startsWith(`${name}/`));
     if (kind !== "read" || ofBlind.has(at)) return false;
     const stat = attempt(() => lstatSync(resolve(root, name), { throwIfNoEntry: false }));
-    return stat?.isFile() === true && Math.floor(stat.ctimeMs) > since;
+    return stat?.isFile() === true && stat.ctimeMs >= since;
   };
   for (const input of observation.inputs.filter(isUnsettled)) input[2] = UNSETTLED;
 }

@@ -1,8 +1,10 @@
 import { lstatSync } from "node:fs";
 import type { Changeset } from "../changes/changeset.js";
+import type { Settings } from "../config/settings.js";
 import type { Difference } from "../git/content.js";
 import { type Snapshot, takeSnapshot } from "../git/snapshot.js";
 import type { Check } from "../project/checks.js";
+import { Store } from "../store/store.js";
 import { attempt } from "../util/errors.js";
 import type { Worktree } from "./worktree.js";
 
@@ -77,11 +79,14 @@ export class Drift {
 }
 
 /** Returns a way to list the files that are written from now on, if only to undo an edit. */
-export function watchWrites(root: string, paths: readonly string[]): () => string[] {
-  const since = Date.now();
+export function watchWrites(
+  { repo: { root }, dir }: Settings,
+  paths: readonly string[],
+): () => string[] {
+  const since = new Store(dir).now();
   return () =>
     paths.filter((path) => {
       const stat = attempt(() => lstatSync(`${root}/${path}`));
-      return stat !== undefined && stat.ctimeMs > since && !stat.isDirectory();
+      return stat !== undefined && stat.ctimeMs >= since && !stat.isDirectory();
     });
 }

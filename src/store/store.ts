@@ -85,6 +85,15 @@ export class Store {
     return written;
   }
 
+  /** The time by the clock that stamps the files here. It may be coarse, or another machine's. */
+  now(): number {
+    const file = `${timeName()}.draft`;
+    const isMade = this.makeFolder(".") && this.append(file, "");
+    const time = isMade ? attempt(() => lstatSync(this.path(file)).ctimeMs) : undefined;
+    this.remove(file);
+    return time ?? Date.now();
+  }
+
   /** Writes a value as JSON, with a digest by which damage shows. */
   writeSealed(file: string, value: unknown): boolean {
     return this.write(file, JSON.stringify({ seal: digest(value), value }));
