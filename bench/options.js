@@ -2,8 +2,9 @@
 import { parseArgs } from "node:util";
 import { PROJECTS } from "./day/projects.js";
 import { PROJECTS as SUITES } from "./misses/projects.js";
+import { PROJECTS as HISTORIES } from "./turns/projects.js";
 
-const PARTS = ["day", "faults", "hooks", "checkout", "output", "results", "observing", "misses"];
+const PARTS = "day faults hooks checkout output results observing misses turns".split(" ");
 const CASES = ["hono", "commander", "plan"];
 const SCENES = ["verified", "detected", "docs", "check"];
 const PEERS = ["lefthook", "prek"];
@@ -13,12 +14,13 @@ const USAGE = `Usage: npm run bench -- [flags]
 
   --parts LIST      Of ${PARTS}. Default: all.
   --projects LIST   Of the day and the faults: ${Object.keys(PROJECTS)}. Default: all.
-  --turns N         How many of the day's ten turns are played. Default: all.
+  --turns N         How many turns are played, of the day or of a history. Default: all.
   --from PATTERN    A URL or path to clone those projects from. Default: ${GITHUB}
   --scenes LIST     Of the hooks: ${SCENES}. Default: all.
   --cases LIST      Of observing: ${CASES}. Default: all.
   --suites LIST     Of the misses: ${Object.keys(SUITES)}. Default: all.
   --seed N          Chooses other faults for the misses. Default: 1.
+  --histories LIST  Of the turns: ${Object.keys(HISTORIES)}. Default: all.
   --peers LIST      Of ${PEERS}, or none. Default: all.
   --sizes LIST      Files in the generated repositories. Default: 1000,50000.
   --runs N          Samples of each case. Default: more for quick cases, fewer for slow ones.
@@ -45,10 +47,7 @@ function count(flag, text) {
 }
 
 function parse(args) {
-  const names =
-    "parts projects turns from scenes cases suites seed peers sizes runs dir commander hono commits".split(
-      " ",
-    );
+  const names = [...USAGE.matchAll(/^ {2}--(\w+)/gm)].map(([, name]) => name);
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
   try {
     return parseArgs({
@@ -76,6 +75,7 @@ export function readOptions(args) {
     scenes: choose("scenes", flags.scenes, SCENES),
     cases: choose("cases", flags.cases, CASES),
     suites: choose("suites", flags.suites, Object.keys(SUITES)),
+    histories: choose("histories", flags.histories, Object.keys(HISTORIES)),
     commits: flags.commits === undefined ? undefined : count("commits", flags.commits),
     peers: flags.peers === "none" ? [] : choose("peers", flags.peers, PEERS),
     sizes: [...new Set(sizes)].sort((a, b) => a - b),

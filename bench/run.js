@@ -4,12 +4,14 @@ import { installPeers, packGate } from "./rig/install.js";
 import { describeMachine } from "./rig/machine.js";
 import { openPlace } from "./rig/place.js";
 
+const WITHOUT_PEERS = ["observing", "misses", "turns"];
+
 const secondsSince = (start) => Math.round((performance.now() - start) / 1000);
 
 const options = readOptions(process.argv.slice(2));
 const place = openPlace(options.dir);
 packGate(place);
-if (options.parts.some((part) => part !== "observing" && part !== "misses")) installPeers(place);
+if (options.parts.some((part) => !WITHOUT_PEERS.includes(part))) installPeers(place);
 
 console.log(describeMachine());
 for (const part of options.parts) {

@@ -1,0 +1,67 @@
+// How often the stop hook blocks work that a project really took in. Nothing here is timed.
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { stop, turnStart } from "../rig/agent.js";
+import { table } from "../rig/figures.js";
+import { remove } from "../rig/place.js";
+import { changesOf, commitsUpTo, edit, setUp } from "./history.js";
+import { PROJECTS } from "./projects.js";
+
+function answerTo({ argv: [program, ...args], cwd, env, input }) {
+  const { stdout } = spawnSync(program, args, { cwd, env, input, encoding: "utf8" });
+  return JSON.parse(stdout || "{}");
+}
+
+/** `work` makes the agent's edits. */
+export function playTurn(repo, work) {
+  const copies = join(repo.place.home, ".cache/verify-gate");
+  answerTo(turnStart(repo));
+  work();
+  remove(copies);
+  const { decision, reason, systemMessage } = answerTo(stop(repo));
+  const text = reason ?? systemMessage ?? "";
+  return {
+    isBlocked: decision === "block",
+    isVerified: !decision && !text.includes("NOT verified"),
+    ranAgain: existsSync(copies),
+    text,
+  };
+}
+
+function replay(place, project, { from, turns = project.turns }) {
+  const repo = setUp(place, project, from);
+  const commits = commitsUpTo(repo, project.commit, turns);
+  edit(repo, project.commit, `${commits[0]}~`);
+  repo.commit("Go back");
+  return commits.map((commit) => {
+    repo.publish();
+    const outcome = playTurn(repo, () => edit(repo, `${commit}~`, commit));
+    const isPlain = changesOf(repo, `${commit}~`, commit).every(([, file]) =>
+      project.source.test(file),
+    );
+    console.error(`${project.name}: ${commit} ${JSON.stringify({ ...outcome, isPlain })}`);
+    repo.git("add", "--all");
+    repo.git("commit", "--quiet", "--allow-empty", "--message", `Replay ${commit}`);
+    // Otherwise the next turn would answer for this one too.
+    if (!outcome.isVerified) remove(repo.path(".verify"));
+    return { ...outcome, isPlain };
+  });
+}
+
+const COLUMNS = {
+  Turns: () => true,
+  Verified: (it) => it.isVerified,
+  Blocked: (it) => it.isBlocked,
+  "Let go as not verified": (it) => !it.isVerified && !it.isBlocked,
+  "With an extra run": (it) => it.ranAgain,
+  "Of those, with no edit of a test or setting": (it) => it.ranAgain && it.isPlain,
+};
+
+export function measure(place, options) {
+  const rows = options.histories.map((name) => {
+    const outcomes = replay(place, { name, ...PROJECTS[name] }, options);
+    return [name, ...Object.values(COLUMNS).map((counts) => outcomes.filter(counts).length)];
+  });
+  return `### Real commits as turns\n\n${table(["Repository", ...Object.keys(COLUMNS)], rows)}`;
+}
