@@ -15,7 +15,7 @@ async function setUp(place) {
   const { devDependencies } = JSON.parse(repo.run("cat", join(CHECKOUT, "package.json")));
   repo.write("package.json", { name: "checkout", private: true, devDependencies });
   cpSync(join(CHECKOUT, "package-lock.json"), repo.path("package-lock.json"));
-  setUpGate(repo, [{ name: "test", run: TALLY }]);
+  setUpGate(repo, { steps: [{ name: "test", run: TALLY }] });
   installLocked(repo.dir);
   repo.write(CONFIG, { ...JSON.parse(repo.read(CONFIG)), push: { checkout: "always" } });
   repo.commit("Set up");

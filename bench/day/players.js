@@ -30,7 +30,7 @@ function setUpLefthook(repo, jobsFor) {
 const PLAYERS = {
   [GATE]: {
     setUp(repo, { checks, detected }) {
-      setUpGate(repo, detected ? undefined : checks.map(({ name, run }) => ({ name, run })));
+      setUpGate(repo, detected ? {} : { steps: checks.map(({ name, run }) => ({ name, run })) });
     },
     atStop: (repo) => ({ ...stop(repo), accepts: saysPassed }),
     byHand: () => ({ argv: [VERIFY] }),

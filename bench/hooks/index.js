@@ -12,7 +12,7 @@ const usualRuns = (size) => (size <= 10_000 ? 15 : size <= 100_000 ? 7 : 3);
 async function setStage(place, size, withPeers) {
   const gate = await generated(place, "gate", size);
   gate.write("package.json", { name: "generated", private: true });
-  setUpGate(gate, [{ name: "test", run: TALLY }]);
+  setUpGate(gate, { steps: [{ name: "test", run: TALLY }] });
   const shared = withPeers ? await generated(place, "peers", size) : undefined;
   const use = shared && setUpPeers(shared);
   const repos = shared ? [gate, shared] : [gate];

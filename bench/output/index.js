@@ -63,7 +63,7 @@ function setUp(place) {
   repo.git("init", "--quiet", "--initial-branch", "main");
   repo.write("package.json", { name: "output", private: true });
   repo.write(".gitignore", "node_modules\n");
-  setUpGate(repo, [{ name: "test", run: TALLY }]);
+  setUpGate(repo, { steps: [{ name: "test", run: TALLY }] });
   repo.commit("Set up");
   for (const bytes of LINE_BYTES) {
     const lines = Buffer.alloc(FILE_MB * 1e6, `${"x".repeat(bytes - 1)}\n`);

@@ -29,7 +29,7 @@ function setUp(place) {
   repo.write(".gitignore", "node_modules\n");
   repo.write("weigh.cjs", WEIGH);
   for (let i = 0; i < FILES; i++) repo.write(`${i}.test.js`, TEST_FILE);
-  setUpGate(repo, [{ name: "test", run: `${TALLY}; node --test --test-reporter=tap` }]);
+  setUpGate(repo, { steps: [{ name: "test", run: `${TALLY}; node --test --test-reporter=tap` }] });
   repo.commit("Set up");
   return repo;
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { stop, turnStart } from "../rig/agent.js";
 import { table } from "../rig/figures.js";
 import { remove } from "../rig/place.js";
-import { changesOf, commitsUpTo, edit, setUp } from "./history.js";
+import { History } from "./history.js";
 import { PROJECTS } from "./projects.js";
 
 function answerTo({ argv: [program, ...args], cwd, env, input }) {
@@ -30,16 +30,18 @@ export function playTurn(repo, work) {
 }
 
 function replay(place, project, { from, turns = project.turns }) {
-  const repo = setUp(place, project, from);
-  const commits = commitsUpTo(repo, project.commit, turns);
-  edit(repo, project.commit, `${commits[0]}~`);
+  const history = new History(place, project);
+  const { repo } = history;
+  history.setUp(from);
+  const commits = history.commits(turns);
+  history.edit(project.commit, `${commits[0]}~`);
   repo.commit("Go back");
   return commits.map((commit) => {
     repo.publish();
-    const outcome = playTurn(repo, () => edit(repo, `${commit}~`, commit));
-    const isPlain = changesOf(repo, `${commit}~`, commit).every(([, file]) =>
-      project.source.test(file),
-    );
+    const outcome = playTurn(repo, () => history.edit(`${commit}~`, commit));
+    const isPlain = history
+      .changes(`${commit}~`, commit)
+      .every(([, file]) => project.source.test(file));
     console.error(`${project.name}: ${commit} ${JSON.stringify({ ...outcome, isPlain })}`);
     repo.git("add", "--all");
     repo.git("commit", "--quiet", "--allow-empty", "--message", `Replay ${commit}`);

@@ -116,9 +116,15 @@ export function concludePlan(plan: Plan, options: Options): Conclusion {
 /** What `--strict` objects to, in words. */
 export function coverageGaps(plan: Plan): string | undefined {
   const { changeset, partial } = plan;
-  const uncovered = resultsOf(plan).filter(({ status }) => status === "uncovered");
+  const lacking = plan.lacking.map(({ name }) => name);
+  const uncovered = resultsOf(plan).filter(
+    ({ name, status }) => status === "uncovered" && !lacking.includes(name),
+  );
   const gaps = [
     ...uncovered.map(({ name, reason }) => `${name} ${reason}`),
+    ...(lacking.length > 0
+      ? [`the config's "steps" lack ${formatList(lacking)} (see npx verify plan)`]
+      : []),
     ...(partial ? [] : changeset.project.missing.map((step) => `no ${step} step was found`)),
   ];
   return gaps.length > 0 ? `missing coverage: ${gaps.join(", ")}` : undefined;
