@@ -1,6 +1,6 @@
 // How often the stop hook blocks work that a project really took in. Nothing here is timed.
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { stop, turnStart } from "../rig/agent.js";
 import { table } from "../rig/figures.js";
@@ -13,18 +13,24 @@ function answerTo({ argv: [program, ...args], cwd, env, input }) {
   return JSON.parse(stdout || "{}");
 }
 
+/** The gate runs a check again only in a private copy, whose folder changes when it is taken. */
+function lastUseOfCopy({ home }) {
+  const pool = join(home, ".local/state/verify-gate/checkouts");
+  const copies = existsSync(pool) ? readdirSync(pool) : [];
+  return Math.max(0, ...copies.map((name) => statSync(join(pool, name)).mtimeMs));
+}
+
 /** `work` makes the agent's edits. */
 export function playTurn(repo, work) {
-  const copies = join(repo.place.home, ".cache/verify-gate");
   answerTo(turnStart(repo));
   work();
-  remove(copies);
+  const before = lastUseOfCopy(repo.place);
   const { decision, reason, systemMessage } = answerTo(stop(repo));
   const text = reason ?? systemMessage ?? "";
   return {
     isBlocked: decision === "block",
     isVerified: !decision && !text.includes("NOT verified"),
-    ranAgain: existsSync(copies),
+    ranAgain: lastUseOfCopy(repo.place) > before,
     text,
   };
 }
