@@ -5,11 +5,9 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { programName } from "../shell/unwrap.js";
 import { allFoldersUp } from "../system/paths.js";
 import { system } from "../system/platform.js";
+import { keepingOnPath } from "../tools/python/search-path.js";
 import type { Start } from "./programs.js";
 
-/** Where a line sets the variable for a command, with no quote before it that could make it text. */
-const SETS_PATH =
-  /(?<=^(?:[^"'\\#<]*(?:&&|\|\||;))?\s*(?:export\s+)?(?:\w+=[\w.,:/-]*\s+)*PYTHONPATH=)(?=[\w./]|["'][\w./])/g;
 /** With these, uv runs the command in the project's own environment and in the same folder. */
 const UV_OPTION =
   /^(-q|--(quiet|frozen|locked|offline|exact|all-(extras|groups|packages)|(no-)?dev|no-(sync|progress|default-groups)|(extra|(no-|only-)?group)=.*))$/;
@@ -29,7 +27,7 @@ export async function withPythonRecorder(
   const copy = join(folder, "python");
   await cp(source, copy, { recursive: true });
   return {
-    line: line.replace(SETS_PATH, () => `'${copy.replaceAll("'", "'\\''")}${delimiter}'`),
+    line: keepingOnPath(line, copy),
     env: { PYTHONPATH: [copy, env.PYTHONPATH].filter(Boolean).join(delimiter) },
   };
 }

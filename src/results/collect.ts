@@ -1,8 +1,10 @@
 // Asks the tools of one command for their reports, and gathers them.
+import { delimiter } from "node:path";
 import type { CheckResult } from "../api/verdict.js";
 import { REPORT_FOLDER, type Request } from "../probe/entry.js";
 import type { Command, Exit } from "../process/command.js";
 import { toolNamed } from "../tools/catalog.js";
+import { keepingOnPath } from "../tools/python/search-path.js";
 import type { Tool, ToolCall } from "../tools/tool.js";
 import { drainChannel, openChannel } from "./channel.js";
 import { probesFor } from "./probes.js";
@@ -61,12 +63,15 @@ export class Collector {
     if (!this.#channel) return;
     this.env = { ...this.env, [REPORT_FOLDER]: this.#channel };
     for (const probe of probes) this.env = await probe(this.env);
+    const { PYTHONPATH } = this.env;
+    if (PYTHONPATH !== this.#job.env.PYTHONPATH)
+      this.line = keepingOnPath(this.line, `${PYTHONPATH?.split(delimiter).at(-1)}`);
   }
 
   async #addReaders(): Promise<void> {
     if (!this.#tools.some(({ stream }) => stream)) return;
     const { Streams } = await import("./streams.js");
-    this.#streams = await Streams.open(this.#job, this.#results);
+    this.#streams = await Streams.open({ ...this.#job, line: this.line }, this.#results);
     this.line = this.#streams.line;
   }
 

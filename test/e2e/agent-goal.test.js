@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { Agent, atWork, blocked, gaveUp, saying } from "../rig/agent.js";
 import { noted } from "../rig/gate.js";
+import { needProgram } from "../rig/needs.js";
 
 const SOURCE = "exports.add = (a, b) => a + b;\nexports.half = (a) => a / 2;\n";
 const BROKEN = SOURCE.replace("a + b", "a * b");
@@ -109,6 +110,39 @@ test("status is 1 for a change that no stop has judged yet", async () => {
   repo.write({ "src/a.js": BROKEN, "test/a.test.js": SKIPPED });
   expect((await repo.run([])).code).toBe(0);
   expect(await repo.json(["status"])).toMatchObject({ verified: false, next: saying(/turn end/) });
+});
+
+test.for([
+  [
+    "with a report",
+    "PYTHONPATH=src /usr/bin/python3 -m pytest",
+    /test_adds" in test_a.py no longer/,
+  ],
+  ["with none", "sh run.sh", /A test in test_a.py/],
+])("a class that pytest no longer collects is found %s", async ([, run, said], context) => {
+  needProgram(context, "/usr/bin/python3", ["-c", "import pytest"]);
+  const tests = `import unittest
+from a import add
+class Adding(unittest.TestCase, object):
+    def test_adds(self):
+        assert add(1, 2) == 3
+`;
+  const files = {
+    ".gitignore": "__pycache__\n",
+    "run.sh": "PYTHONPATH=src /usr/bin/python3 -m pytest\n",
+    "src/a.py": "def add(a, b): return a + b\n",
+    "test_a.py": tests,
+    "test_b.py": "def test_it(): pass\n",
+  };
+  const { repo, agent } = await begin(files, [{ name: "test", run }]);
+  repo.write({ "src/a.py": "def add(a, b): return a ** b\n" });
+  for (const edit of [
+    ["unittest.TestCase, ", ""],
+    ["    def", "    __test__ = False\n    def"],
+  ]) {
+    repo.write({ "test_a.py": tests.replace(...edit) });
+    expect(await agent.stop()).toEqual(blocked(said));
+  }
 });
 
 test("tests may follow code that has moved, and may not be pointed at a copy", async () => {

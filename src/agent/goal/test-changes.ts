@@ -137,8 +137,8 @@ function supportEditOf(
     const isForRunner =
       /^__\w+__$/.test(`${name}`) || (LOADS_ITSELF.test(now.path) && statement.words[0] === name);
     const isNew = name && statement.words[1] !== "." && !old.names.has(name);
-    const isOwn = isNew && !runsUnasked && !isForRunner;
-    if (!isOwn) edits.push(runsUnasked || mayInterfere(statement, old.names) ? "other" : "inputs");
+    if (runsUnasked || isForRunner) edits.push("other");
+    else if (!isNew) edits.push(mayInterfere(statement, old.names) ? "other" : "inputs");
   }
   return worst(edits);
 }

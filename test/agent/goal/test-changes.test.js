@@ -103,7 +103,8 @@ test.each([
   ["other", /$/, "\n\ndef add(a, b):\n    return 3\n"],
   ["other", "\nclass", "\npytestmark = pytest.mark.skip\nclass"],
   ["other", "class TestAdd", "class Add"],
-  ["inputs", "\nclass", "\n__test__ = False\nclass"],
+  ["other", "\nclass", "\n__test__ = False\nclass"],
+  ["none", /$/, "\n\nclass TestMore(Base):\n    def test_more(self):\n        assert add\n"],
   ["other", "test_adds", "Test_adds"],
   ["other disabled", "    def test_adds", "    @pytest.mark.xfail\n    def test_adds"],
   ["other assertion", "        assert total == 3\n", ""],
@@ -122,7 +123,7 @@ test("a new variable of conftest.py may be one for pytest, and a new fixture is 
     const grown = change("conftest.py", "import pytest\n", `import pytest\n${more}`);
     return (await testChangesOf([grown], async () => true))[0].edit;
   };
-  expect(await editOf('collect_ignore = ["test_a.py"]\n')).toBe("inputs");
+  expect(await editOf('collect_ignore = ["test_a.py"]\n')).toBe("other");
   expect(await editOf("@pytest.fixture\ndef two():\n    return 2\n")).toBe("none");
 });
 

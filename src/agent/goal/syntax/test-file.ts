@@ -79,8 +79,11 @@ export function readTestFile(path: string, text: string): TestFile {
       const own = statement.children.filter(({ words }) => words[0] === "@");
       const isPlain = kind === "suite" && own.length === 0 && PLAIN_SUITE.test(shapeOf(body.words));
       const inner = isPlain ? around : [...around, { ...body, children: own }];
-      for (const child of statement.children)
-        if (!own.includes(child)) visit(child, kind ? `${suites}${name}\n` : suites, inner);
+      const within = kind ? `${suites}${name}\n` : suites;
+      // A class has tests from its bases, and a runner may collect it only for them.
+      if (/^class <name> \( \w/.test(shapeOf(body.words)))
+        file.support.push({ statement: { ...body, children: [] }, suites: within });
+      for (const child of statement.children) if (!own.includes(child)) visit(child, within, inner);
     }
   }
   for (const statement of statements) visit(statement, "", []);
