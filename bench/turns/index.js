@@ -57,10 +57,13 @@ function replay(place, project, { from, turns = project.turns }) {
   });
 }
 
+const hasFailed = ({ text }) => /^Check: /m.test(text);
+
 const COLUMNS = {
   Turns: () => true,
   Verified: (it) => it.isVerified,
-  Blocked: (it) => it.isBlocked,
+  "Blocked by a failing check": (it) => it.isBlocked && hasFailed(it),
+  "Blocked for its edits": (it) => it.isBlocked && !hasFailed(it),
   "Let go as not verified": (it) => !it.isVerified && !it.isBlocked,
   "With an extra run": (it) => it.ranAgain,
   "Of those, with no edit of a test or setting": (it) => it.ranAgain && it.isPlain,
