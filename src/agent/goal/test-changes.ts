@@ -14,6 +14,7 @@ import {
   wordsIn,
   worst,
 } from "./syntax/edits.js";
+import { patches } from "./syntax/patches.js";
 import { allWords, isLiteral, type Statement } from "./syntax/statements.js";
 import { readTestFile, type TestFile, type WrittenTest } from "./syntax/test-file.js";
 import { isName, isString } from "./syntax/tokens.js";
@@ -173,11 +174,17 @@ export async function testChangesOf(
     .filter(({ old, now, isTest }) => isTest || old?.tests !== now?.tests)
     .map(({ path, old, now }) => {
       const read = (text: string | undefined): TestFile | undefined =>
-        text === undefined || SNAPSHOT.test(path)
-          ? undefined
-          : withScriptAsTest(readTestFile(path, text));
+        text === undefined || SNAPSHOT.test(path) ? undefined : readTestFile(path, text);
+      const [before, after] = [read(old?.tests), read(now?.tests)];
       const isOpaque = [old, now].some((it) => it?.isOpaque);
-      return { path, old: read(old?.tests), now: read(now?.tests), isNew: !old, isOpaque };
+      return {
+        path,
+        old: before && withScriptAsTest(before),
+        now: after && withScriptAsTest(after),
+        isNew: !old,
+        isOpaque,
+        reachesOthers: LOADS_ITSELF.test(path) || (after !== undefined && patches(after)),
+      };
     });
   const all = pairUp(
     files.flatMap(({ old }) => old?.tests ?? []),
@@ -185,13 +192,13 @@ export async function testChangesOf(
   );
   const paired = new Set(all.map(({ now }) => now));
   const result: TestChange[] = [];
-  for (const { path, old, now, isNew, isOpaque } of files) {
+  for (const { path, old, now, isNew, isOpaque, reachesOthers } of files) {
     const pairs = all.filter((it) => it.old.path === path);
     const kept = pairs.flatMap((it) => it.now ?? []);
     const homes = new Set([...kept.map((it) => it.path), ...(now ? [path] : [])]);
     const edits: Edit[] = [];
     if (SNAPSHOT.test(path)) edits.push(isNew ? "none" : "values");
-    else if (!old) edits.push(LOADS_ITSELF.test(path) ? "other" : "none");
+    else if (!old) edits.push(reachesOthers ? "other" : "none");
     else if (isOpaque || homes.size === 0) edits.push("other");
     for (const home of old ? homes : []) {
       const file = files.find((it) => it.path === home)?.now;

@@ -114,6 +114,19 @@ test.each([
   expect(await compare("tests/test_a.py", from, to)).toBe(expected);
 });
 
+test.each([
+  ["other", "test/b.js", 'const assert = require("assert");\nassert.throws = () => {};\n'],
+  ["other", "test/b.js", "before(() => {\n  globalThis.fetch = fake;\n});\n"],
+  ["other", "test/b.js", 'sinon.stub(lib, "add");\n'],
+  ["other", "tests/test_b.py", "import a\na.add = max\ndef test_b():\n    assert a.add\n"],
+  ["none", "test/b.js", "const o = {};\no.a = 1;\nexports.o = o;\nmodule.exports.b = 2;\n"],
+  ["none", "test/b.js", 'process.env.TZ = "UTC";\nvi.mock("a");\ntest("b", () => {});\n'],
+  ["none", "test/b.txt", "a.b = 1\n"],
+])("a new file's edit is %s: %s with %j", async (expected, path, text) => {
+  const [{ edit }] = await testChangesOf([change(path, undefined, text)], async () => true);
+  expect(edit).toBe(expected);
+});
+
 test("Go: a skipped test", async () => {
   expect(await compare("a_test.go", "\tif", "\tt.Skip()\n\tif")).toBe("other disabled");
 });

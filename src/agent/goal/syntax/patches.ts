@@ -1,0 +1,30 @@
+// Many runners load all test files into one process, where a new one can change what the others do.
+import { targetOf } from "./edits.js";
+import { allWords, type Statement } from "./statements.js";
+import type { TestFile } from "./test-file.js";
+
+const CODE = /\.([cm]?[jt]sx?|py|rb)$/;
+const OWN_MEMBER = /^(exports|module|this|self|process \. env|os \. environ)\b/;
+const REPLACES = /\b(\w*mock\w*|spyOn|stub\w*|\w*patch|setattr|defineProperty|assign)\b/i;
+
+const within = (statement: Statement): Statement[] => [
+  statement,
+  ...statement.children.flatMap(within),
+];
+const setsMember = (it: Statement): boolean =>
+  Boolean(targetOf(it)) && /^[.[]$/.test(`${it.words[1]}`);
+
+/** Whether it replaces, outside its own tests and suites, something that it did not make. */
+export function patches({ path, support, tests }: TestFile): boolean {
+  if (!CODE.test(path)) return false;
+  const top = support.flatMap(({ statement, suites }) => (suites ? [] : statement));
+  const declared = new Set(top.flatMap(within).map((it) => !setsMember(it) && targetOf(it)));
+  const isForeign = (it: Statement): boolean =>
+    setsMember(it) && !declared.has(targetOf(it)) && !OWN_MEMBER.test(it.words.join(" "));
+  return top
+    .filter((it) => setsMember(it) || !targetOf(it))
+    .some(
+      (it) =>
+        within(it).some(isForeign) || (tests.length === 0 && REPLACES.test(allWords(it).join(" "))),
+    );
+}
