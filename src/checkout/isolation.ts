@@ -52,8 +52,12 @@ function movedEnvironment(
   return Object.fromEntries(entries);
 }
 
-/** The checkout at `root` as a place to run the project's commands in. */
-export async function isolated(root: string, project: Project): Promise<Place> {
+/** The checkout at `root` as a place to run the project's commands in. Python finds nothing that is `hidden`. */
+export async function isolated(
+  root: string,
+  project: Project,
+  hidden: readonly string[] = [],
+): Promise<Place> {
   const { repo, files, config, folder } = project;
   const paths = await files.list();
   const inherited = movedEnvironment(repo, root, paths);
@@ -68,7 +72,7 @@ export async function isolated(root: string, project: Project): Promise<Place> {
   if (paths.some((path) => path.endsWith("poetry.lock"))) delete inherited.CONDA_PREFIX;
   inherited.POETRY_VIRTUALENVS_CREATE = "true";
   inherited.POETRY_VIRTUALENVS_IN_PROJECT = "true";
-  const redirect = writeRedirect(repo.root, root);
+  const redirect = writeRedirect(repo.root, root, hidden);
   const adjust = (env: NodeJS.ProcessEnv, cwd: string): NodeJS.ProcessEnv => {
     // With no lockfile to install from, the user's environment is the only one there is.
     const borrows = config.push?.setup === undefined && !projectVenv(root, cwd);

@@ -131,7 +131,7 @@ async function installDoubts(
 ): Promise<Doubt[]> {
   const { root } = changeset.project.repo;
   const used = checkFolders(changeset.project);
-  const [{ nodeInstallDoubts }, { pythonInstallDoubts }] = await Promise.all([
+  const [{ nodeInstallDoubts }, { pythonInstallDoubts, undeclaredIn }] = await Promise.all([
     import("./node-install.js"),
     import("./python-install.js"),
   ]);
@@ -142,5 +142,9 @@ async function installDoubts(
     const others = active ? [active] : poetryVenvs(join(root, folder));
     return pythonInstallDoubts(changeset, folder, own.length > 0 ? own : others);
   });
-  return [...(await nodeInstallDoubts(changeset, used, nodeInstalls)), ...python];
+  const [node, undeclared] = await Promise.all([
+    nodeInstallDoubts(changeset, used, nodeInstalls),
+    undeclaredIn(changeset),
+  ]);
+  return [...node, ...python, ...undeclared.map(({ doubt }) => doubt)];
 }

@@ -189,6 +189,70 @@ test.for(["path", "finder"])(
   },
 );
 
+test("with no lockfile, a push does without a Python package that nothing asks for", async (context) => {
+  needProgram(context, "python3", ["-m", "venv", "--help"]);
+  const repo = project({
+    ".gitignore": ".venv\n__pycache__\n",
+    "requirements.txt": "web[fast]>=1 # not yaml\n",
+    "check.py": "import web, old\n",
+    "verify.config.json": {
+      steps: [{ name: "test", run: "python check.py" }],
+      busy: { action: "run" },
+      onBase: false,
+    },
+  });
+  tool(repo, "python3", "-m", "venv", "--without-pip", ".venv");
+  const where = "import site; print(site.getsitepackages()[0])";
+  const site = tool(repo, repo.path(".venv/bin/python"), "-c", where).trim().slice(repo.dir.length);
+  const install = (name, module, ...requires) =>
+    repo.write({
+      [`${site}/${module}/__init__.py`]: "",
+      [`${site}/${name}-1.dist-info/INSTALLER`]: "pip\n",
+      [`${site}/${name}-1.dist-info/METADATA`]: [`Name: ${name}`, "Version: 1"]
+        .concat(requires.map((it) => `Requires-Dist: ${it}`))
+        .join("\n"),
+      [`${site}/${name}-1.dist-info/RECORD`]: `${module}/__init__.py,,\r\n`,
+    });
+  install("web", "web", 'quick; extra == "fast"', 'PyYAML; extra == "dev"');
+  install("quick", "quick");
+  install("old", "old");
+  install("PyYAML", "yaml");
+  install("plugin", "plugin", "pyyaml>=1");
+  expect(await repo.run(["init"])).toMatchObject({ code: 0 });
+  const pushOf = async (files) => {
+    repo.commit(files);
+    expect((await gate(repo)).code).toBe(0);
+    return repo.push("origin", "work");
+  };
+
+  const brought = await pushOf({ "check.py": "import web, old, quick\n" });
+  expect([brought.code, /private checkout/.test(brought.text)], brought.text).toEqual([0, false]);
+
+  const needed = await pushOf({ "check.py": "import old\nfrom yaml import __name__\n" });
+  expect(needed.code).not.toBe(0);
+  expect(needed.text).toMatch(/No module named 'yaml'.*Add pyyaml to the project's requirements/s);
+
+  const optional = await pushOf({
+    "check.py": `import importlib.metadata, importlib.util
+if importlib.util.find_spec("yaml"):
+    import yaml
+for it in importlib.metadata.distributions():
+    if it.metadata["Name"] == "plugin":
+        import yaml
+`,
+  });
+  expect([optional.code, /private checkout/.test(optional.text)], optional.text).toEqual([0, true]);
+
+  const dropped = await pushOf({ "check.py": "import web\n", "requirements.txt": "" });
+  expect(dropped.text).toMatch(/No module named 'web'/);
+
+  const declared = await pushOf({ "check.py": "import yaml\n", "requirements.txt": "pyyaml\r\n" });
+  expect([declared.code, /private checkout/.test(declared.text)], declared.text).toEqual([
+    0,
+    false,
+  ]);
+});
+
 test("a change to a borrowed .venv voids a push's receipt, whatever the command", async () => {
   const repo = project({ "a.py": "", ".flake8": "", ".gitignore": ".venv\n" });
   await hook(repo);

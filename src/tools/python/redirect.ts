@@ -1,4 +1,5 @@
-// An editable install points at the user's working tree. A private checkout must not import that.
+// An editable install points at the user's working tree. A private checkout must not import that,
+// nor a package that a fresh clone would not get.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -41,6 +42,15 @@ sys.path[:] = [moved(it) for it in sys.path if real(it) != HERE]
 if sys.version_info >= (3, 6):
     sys.meta_path.insert(0, Redirect())
 
+if HIDDEN and sys.version_info >= (3, 8):
+    from importlib.machinery import FileFinder, PathFinder
+    find, every = FileFinder.find_spec, PathFinder.find_distributions
+    def find_spec(self, name, target=None):
+        return None if os.path.join(self.path, name) in HIDDEN else find(self, name, target)
+    def find_distributions(*args, **options):
+        return (it for it in every(*args, **options) if str(getattr(it, "_path", "")) not in HIDDEN)
+    FileFinder.find_spec, PathFinder.find_distributions = find_spec, staticmethod(find_distributions)
+
 # The interpreter may have a module of this name too.
 own = sys.modules.pop(__name__)
 try:
@@ -50,10 +60,14 @@ except ImportError:
 `;
 
 /** Returns a folder that, on PYTHONPATH, sends imports from the user's tree to the checkout. */
-export function writeRedirect(userRoot: string, checkout: string): string {
+export function writeRedirect(
+  userRoot: string,
+  checkout: string,
+  hidden: readonly string[],
+): string {
   const folder = join(checkout, ".git", "verify-python");
   mkdirSync(folder, { recursive: true });
-  const header = `# coding: utf-8\nFOLDERS = ${JSON.stringify([userRoot, checkout])}`;
+  const header = `# coding: utf-8\nFOLDERS = ${JSON.stringify([userRoot, checkout])}\nHIDDEN = ${JSON.stringify(hidden)}`;
   writeFileSync(join(folder, "sitecustomize.py"), `${header}${SITECUSTOMIZE}`);
   return folder;
 }
