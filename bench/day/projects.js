@@ -65,6 +65,7 @@ export const PROJECTS = {
       ignored: {
         file: "src/query.ts",
         hidden: "src/types/setup.ts",
+        text: "export const isSetUp = true;\n",
         line: 'import "./types/setup";',
       },
       shows: "vitest run --bail 1 query punycode",

@@ -33,6 +33,6 @@ export const KINDS = [
     title: "An import of an ignored source file",
     at: "ignored",
     commit: (repo, { file, line }) => repo.edit(file, `${line}\n`),
-    hide: (repo, { hidden }) => repo.write(hidden, "// Nothing to set up yet.\n"),
+    hide: (repo, { hidden, text = "// Nothing to set up yet.\n" }) => repo.write(hidden, text),
   },
 ];

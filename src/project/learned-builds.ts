@@ -8,11 +8,14 @@ import type { Project } from "./load.js";
 
 const FILE = "builds";
 
-/** The check that needs a build, and the folder whose `build` script that is, both from the config's. */
-type Need = [command: string, cwd: string, home: string];
+/** The check that needs a build, the folder whose `build` script that is, and the ignored file that showed it. */
+type Need = [command: string, cwd: string, home: string, path: string];
 
-function needsOf({ dir }: Project): Need[] {
-  return new Store(dir).readSealed<Need[]>(FILE) ?? [];
+async function needsOf({ dir, files }: Project): Promise<Need[]> {
+  const needs = new Store(dir).readSealed<Need[]>(FILE) ?? [];
+  const sources = needs.length > 0 ? await files.list() : [];
+  // What git has taken in since was a source that it ignored by mistake.
+  return needs.filter(([, , , path]) => !sources.includes(path));
 }
 
 /** The folder's `build` script or target as a check, if it has one that only builds. */
@@ -47,7 +50,7 @@ async function buildIn(project: Project, cwd: string): Promise<Check | undefined
 
 /** The project, with each build that it was found to need just before the first check that needs it. */
 export async function withLearnedBuilds(project: Project): Promise<Project> {
-  const needs = needsOf(project);
+  const needs = await needsOf(project);
   if (needs.length === 0 || project.config.checks?.build === false) return project;
   const checks = [...project.checks];
   for (const user of project.checks) {
@@ -74,7 +77,7 @@ export async function learnBuild(
   user: Check,
   path: string,
 ): Promise<string | undefined> {
-  const needs = needsOf(project);
+  const needs = await needsOf(project);
   const isKnown = needs.some(([command, cwd]) => user.command === command && user.cwd === cwd);
   if (isKnown || project.config.checks?.build === false) return undefined;
   for (const folder of upwards(posix.dirname(path))) {
@@ -84,7 +87,7 @@ export async function learnBuild(
     const isDone = project.checks.some(
       (it) => isSameWork(it, build) && (it === user || prepares(it, user)),
     );
-    const need: Need = [user.command, user.cwd, home];
+    const need: Need = [user.command, user.cwd, home, path];
     return !isDone && new Store(project.dir).writeSealed(FILE, [...needs, need])
       ? build.command
       : undefined;

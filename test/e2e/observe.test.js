@@ -194,7 +194,7 @@ test("a run that pnpm's launcher started counts for a push", async () => {
   expect([(await repo.push()).code, repo.ran()]).toEqual([0, []]);
 });
 
-test("a check that reads old build output gets the build first", async () => {
+test("a check that reads old build output gets the build first, until git has that file", async () => {
   const repo = pushRepo([{ name: "test", run: "node --test" }], {
     files: {
       ".gitignore": "dist\n",
@@ -209,6 +209,8 @@ test("a check that reads old build output gets the build first", async () => {
     "build passed",
     "test failed",
   ]);
+  repo.git("add", "--force", "dist/a.js");
+  expect((await repo.json(["plan"])).checks.map(({ name }) => name)).toEqual(["test"]);
 });
 
 test("a pass on what a build made of an ignored file does not count for a push", async () => {
