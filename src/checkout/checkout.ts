@@ -9,7 +9,7 @@ import { takeSnapshot } from "../git/snapshot.js";
 import { moduleDir } from "../git/submodules.js";
 import type { Supervisor } from "../process/supervisor.js";
 import { isCargoTarget } from "../proof/kinds.js";
-import { undeclaredIn } from "../proof/python-install.js";
+import { findUndeclared } from "../proof/undeclared.js";
 import { noteResolution } from "../proof/unlocked.js";
 import { hashFiles } from "../receipts/inputs.js";
 import type { Session } from "../run/session.js";
@@ -116,7 +116,7 @@ async function prepare(slot: Slot, job: Job): Promise<Worktree> {
   carry(carried, user.root, root);
   const secrets = [...carried.map((path) => join(root, path)), ...outside.secrets];
 
-  const place = await isolated(root, project, await lackingInClone(changeset));
+  const place = await isolated(root, project, await hiddenPackages(changeset));
   // Packages from outside, such as a tarball beside the repository, change with no commit.
   const mayLast = warm?.lasts && !confined.some(isBorrowedInstall) && !outside.hasChanged;
   const isReady = mayLast && !(command && (await setupIsStale(project, command, changed)));
@@ -138,14 +138,14 @@ async function prepare(slot: Slot, job: Job): Promise<Worktree> {
 }
 
 /** The parts of the user's Python environment that the checks must do without. */
-async function lackingInClone(changeset: Changeset): Promise<string[]> {
+async function hiddenPackages(changeset: Changeset): Promise<string[]> {
   if (changeset.project.config.push?.setup !== undefined) return [];
-  const undeclared = await undeclaredIn(changeset).catch((error) => {
+  const undeclared = await findUndeclared(changeset).catch((error) => {
     // A partial clone cannot be searched whole.
     if (error instanceof GitError) return [];
     throw error;
   });
-  return undeclared.flatMap(({ lacking }) => lacking);
+  return undeclared.flatMap(({ hidden }) => hidden);
 }
 
 /** Returns the paths of its symbolic links. */

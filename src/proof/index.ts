@@ -131,9 +131,10 @@ async function installDoubts(
 ): Promise<Doubt[]> {
   const { root } = changeset.project.repo;
   const used = checkFolders(changeset.project);
-  const [{ nodeInstallDoubts }, { pythonInstallDoubts, undeclaredIn }] = await Promise.all([
+  const [{ nodeInstallDoubts }, { pythonInstallDoubts }, { findUndeclared }] = await Promise.all([
     import("./node-install.js"),
     import("./python-install.js"),
+    import("./undeclared.js"),
   ]);
   const homeOf = (venv: string): string => pathFrom("", posix.dirname(venv));
   const python = [...new Set([...used, ...venvs.map(homeOf)])].flatMap((folder) => {
@@ -144,7 +145,7 @@ async function installDoubts(
   });
   const [node, undeclared] = await Promise.all([
     nodeInstallDoubts(changeset, used, nodeInstalls),
-    undeclaredIn(changeset),
+    findUndeclared(changeset),
   ]);
   return [...node, ...python, ...undeclared.map(({ doubt }) => doubt)];
 }

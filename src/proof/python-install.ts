@@ -3,16 +3,13 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Changeset } from "../changes/changeset.js";
-import type { Difference } from "../git/content.js";
 import { namesIn, textIn } from "../system/files.js";
 import { gitPath } from "../system/paths.js";
 import { normalName, packagesIn, sitePackages } from "../tools/python/environments.js";
 import { lockedPackages, projectName } from "../tools/python/install.js";
 import { PYTHON_LOCKFILES } from "../tools/python/managers.js";
-import { REQUIREMENT_LIST } from "../tools/python/requirements.js";
 import { formatList } from "../util/format-list.js";
 import type { Doubt } from "./doubt.js";
-import type { Undeclared } from "./undeclared.js";
 
 /** An installer writes a package's RECORD within moments of its last file. */
 const SLACK_MS = 1000;
@@ -36,15 +33,6 @@ export function editedPythonFile(site: string, since = 0): string | undefined {
       if (UNLISTED.test(path)) return false;
       return lstatSync(file).mtimeMs > Math.max(since, (installedAt.get(path) ?? 0) + SLACK_MS);
     });
-}
-
-/** What the change imports from an environment with no lockfile, and a fresh clone would not get. */
-export async function undeclaredIn(changeset: Changeset): Promise<Undeclared[]> {
-  const { base, differences } = changeset;
-  const matters = ({ path }: Difference): boolean =>
-    path.endsWith(".py") || REQUIREMENT_LIST.test(path);
-  if (base.commit && !differences.some(matters)) return [];
-  return (await import("./undeclared.js")).undeclaredImports(changeset);
 }
 
 /** `venvs` serve the project in `folder`, if that has a lockfile. */

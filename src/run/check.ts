@@ -9,6 +9,7 @@ import { Collector, fieldsOf } from "../results/collect.js";
 import { failedOnProbe } from "../results/probes.js";
 import type { Results, TestListener } from "../results/results.js";
 import { now } from "../system/clock.js";
+import { keepingRedirect } from "../tools/python/redirect.js";
 import { toMilliseconds } from "../util/duration.js";
 import { Bleach, inColour } from "./colours.js";
 import { describeEnding, type Ending, UNSTARTED } from "./ending.js";
@@ -71,9 +72,10 @@ export async function runOnce(
   session.emit({ kind: "started", name, step, command, cwd, role, grouped, attempt });
   const calls = role === "run" ? check.calls : [];
   const keepsText = check.expect?.output !== undefined;
-  const line = /\byarn\b/.test(command)
+  const withYarn = /\byarn\b/.test(command)
     ? await (await import("./committed-yarn.js")).withCommittedYarn(command, cwd, env)
     : command;
+  const line = keepingRedirect(withYarn, env);
   const observe = isUnprobed ? undefined : launch.observe;
   const tracer =
     observe &&

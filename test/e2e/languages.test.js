@@ -194,9 +194,9 @@ test("with no lockfile, a push does without a Python package that nothing asks f
   const repo = project({
     ".gitignore": ".venv\n__pycache__\n",
     "requirements.txt": "web[fast]>=1 # not yaml\n",
-    "check.py": "import web, old\n",
+    "check.py": '"""Reads\nfrom yaml files."""\nimport web, old\n',
     "verify.config.json": {
-      steps: [{ name: "test", run: "python check.py" }],
+      steps: [{ name: "test", run: "PYTHONPATH=. python check.py" }],
       busy: { action: "run" },
       onBase: false,
     },
@@ -213,7 +213,7 @@ test("with no lockfile, a push does without a Python package that nothing asks f
         .join("\n"),
       [`${site}/${name}-1.dist-info/RECORD`]: `${module}/__init__.py,,\r\n`,
     });
-  install("web", "web", 'quick; extra == "fast"', 'PyYAML; extra == "dev"');
+  install("web", "web", 'quick; extra == "all" or extra == "fast"', 'PyYAML; extra == "dev"');
   install("quick", "quick");
   install("old", "old");
   install("PyYAML", "yaml");
@@ -246,7 +246,11 @@ for it in importlib.metadata.distributions():
   const dropped = await pushOf({ "check.py": "import web\n", "requirements.txt": "" });
   expect(dropped.text).toMatch(/No module named 'web'/);
 
-  const declared = await pushOf({ "check.py": "import yaml\n", "requirements.txt": "pyyaml\r\n" });
+  const declared = await pushOf({
+    "check.py": "import yaml\n",
+    "requirements.txt": "-r base.txt\r\n",
+    "base.txt": "pyyaml\r\n",
+  });
   expect([declared.code, /private checkout/.test(declared.text)], declared.text).toEqual([
     0,
     false,

@@ -1,7 +1,10 @@
 // An editable install points at the user's working tree. A private checkout must not import that,
 // nor a package that a fresh clone would not get.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, delimiter, join } from "node:path";
+import { keepingOnPath } from "./search-path.js";
+
+const FOLDER = "verify-python";
 
 /** Python loads a module of this name at its start. Old interpreters must be able to read it. */
 const SITECUSTOMIZE = `
@@ -65,9 +68,14 @@ export function writeRedirect(
   checkout: string,
   hidden: readonly string[],
 ): string {
-  const folder = join(checkout, ".git", "verify-python");
+  const folder = join(checkout, ".git", FOLDER);
   mkdirSync(folder, { recursive: true });
   const header = `# coding: utf-8\nFOLDERS = ${JSON.stringify([userRoot, checkout])}\nHIDDEN = ${JSON.stringify(hidden)}`;
   writeFileSync(join(folder, "sitecustomize.py"), `${header}${SITECUSTOMIZE}`);
   return folder;
+}
+
+export function keepingRedirect(line: string, { PYTHONPATH = "" }: NodeJS.ProcessEnv): string {
+  const folder = PYTHONPATH.split(delimiter).find((it) => basename(it) === FOLDER);
+  return folder ? keepingOnPath(line, folder) : line;
 }

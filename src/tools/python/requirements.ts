@@ -1,14 +1,18 @@
 // What a project with no lockfile asks for, and which installed distributions that brings.
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { textIn } from "../../system/files.js";
+import { realPath, textIn } from "../../system/files.js";
 import { system } from "../../system/platform.js";
+import { attempt } from "../../util/errors.js";
+import { parseToml } from "../../util/toml.js";
 import { normalName, packagesIn } from "./environments.js";
 
-/** A normal name, and the extras that are asked for. */
-export type Requirement = [name: string, ...extras: string[]];
+export interface Requirement {
+  name: string;
+  extras: string[];
+}
 
 export interface Distribution {
   name: string;
@@ -16,15 +20,17 @@ export interface Distribution {
   record: string;
   /** The top-level modules that it installed. */
   modules: string[];
-  /** What it requires, each with the extra that asks for it, if any. */
-  requires: { requirement: Requirement; extra: string | undefined }[];
+  /** What it requires, each with the extras that ask for it, if only they do. */
+  requires: { requirement: Requirement; forExtras: string[] }[];
   /** Other installers, and URLs and paths, do not go by the index's names. */
   isFromIndex: boolean;
+  /** The folder that it was installed from, if any. */
+  folder: string | undefined;
 }
 
-/** The files that list requirements. */
+/** The files that may list requirements. */
 export const REQUIREMENT_LIST =
-  /(requirements|deps).*\.(txt|in|pip)$|(^|\/)((pyproject|hatch|pixi)\.toml|setup\.(py|cfg)|tox\.(ini|toml)|noxfile\.py|Pipfile(\.lock)?|pdm\.lock|(env|conda)[\w.-]*\.ya?ml)$/i;
+  /\.(txt|in|pip)$|(^|\/)((pyproject|hatch|pixi)\.toml|setup\.(py|cfg)|tox\.(ini|toml)|noxfile\.py|Pipfile(\.lock)?|pdm\.lock|(env|conda)[\w.-]*\.ya?ml)$/i;
 
 /** A POSIX expression for a command that installs packages. */
 export const INSTALL_COMMAND = "(pip|conda|mamba)[0-9.]* (.* )?(install|create) ";
@@ -38,37 +44,49 @@ const LISTED = new RegExp(
 const ANY = new RegExp(NAME, "gi");
 
 function matching(pattern: RegExp, text: string): Requirement[] {
-  return [...text.matchAll(pattern)].map(([, name, extras]) => [
-    normalName(name),
-    ...(extras?.match(/[\w.-]+/g) ?? []).map(normalName),
-  ]);
+  return [...text.matchAll(pattern)].map(([, name, extras]) => ({
+    name: normalName(name),
+    extras: (extras?.match(/[\w.-]+/g) ?? []).map(normalName),
+  }));
 }
 
 export function requirementsInWords(command: string): Requirement[] {
   return matching(ANY, command);
 }
 
+/** The keys and texts of a TOML document that lie below a key for dependencies, one to a line. */
+function dependenciesOf(value: unknown, isBelow = false): string {
+  if (typeof value !== "object") return isBelow ? `${value}` : "";
+  return Object.entries(value ?? {})
+    .flatMap(([key, inner]) => [
+      isBelow ? key : "",
+      dependenciesOf(inner, isBelow || /dependenc|requires|deps|tox_ini/.test(key)),
+    ])
+    .join("\n");
+}
+
 export function requirementsIn(path: string, text: string): Requirement[] {
-  const code = text.replace(/(^|[ \t])#.*/gm, "");
+  // pip also reads UTF-16, which is what PowerShell makes of `pip freeze >`.
+  const code = text.replace(/[\0\ufffd]/g, "").replace(/(^|[ \t])#.*/gm, "");
   const commands = code.replace(/\\\r?\n/g, " ").match(RegExp(`${INSTALL_COMMAND}.*`, "gi")) ?? [];
-  const listed = REQUIREMENT_LIST.test(path) ? matching(LISTED, code) : [];
+  const list = path.endsWith(".toml") ? dependenciesOf(parseToml(text)) : code;
+  const listed = REQUIREMENT_LIST.test(path) ? matching(LISTED, list) : [];
   return [...listed, ...commands.flatMap(requirementsInWords)];
 }
 
 function distributionAt(record: string, name: string): Distribution {
   const textOf = (file: string): string => textIn(join(record, file)) ?? "";
-  const hasUrl = existsSync(join(record, "direct_url.json"));
-  // One that was installed from a folder may have had other requirements then.
-  const metadata = textOf("direct_url.json").includes('"dir_info"') ? "" : textOf("METADATA");
-  const requires = (metadata.match(/(?<=^Requires-Dist:).*/gm) ?? []).flatMap((line) => {
-    const extra = /extra *== *["']([^"']+)/.exec(line)?.[1];
+  const requires = (textOf("METADATA").match(/(?<=^Requires-Dist:).*/gm) ?? []).flatMap((line) => {
+    const forExtras = (line.match(/(?<=extra *== *["'])[^"']+/g) ?? []).map(normalName);
     return requirementsInWords(line)
       .slice(0, 1)
-      .map((requirement) => ({ requirement, extra: extra && normalName(extra) }));
+      .map((requirement) => ({ requirement, forExtras }));
   });
   const modules = textOf("RECORD").match(/^(?!__pycache__)\w+(?=\/|\.([\w-]+\.)?(py|so|pyd),)/gm);
-  const isFromIndex = !hasUrl && /^(pip|uv)\b/.test(textOf("INSTALLER"));
-  return { name, record, modules: [...new Set(modules)], requires, isFromIndex };
+  const url = attempt(() => `${JSON.parse(textOf("direct_url.json")).url}`);
+  const isFromIndex = !url && /^(pip|uv)\b/.test(textOf("INSTALLER"));
+  const folder = attempt(() => realPath(fileURLToPath(`${url}`)));
+  return { name, record, modules: [...new Set(modules)], requires, isFromIndex, folder };
 }
 
 /** Those that the Python of this environment can import. */
@@ -93,9 +111,10 @@ export function broughtBy(
   installed: readonly Distribution[],
 ): Set<string> {
   const byName = new Map(installed.toReversed().map((it) => [it.name, it]));
-  const reached = new Map(wanted.map((it) => [`${it}`, it]));
-  for (const [name, ...extras] of reached.values())
-    for (const { requirement, extra } of byName.get(name)?.requires ?? [])
-      if (!extra || extras.includes(extra)) reached.set(`${requirement}`, requirement);
-  return new Set([...reached.values()].map(([name]) => name));
+  const reached = new Map(wanted.map((it) => [JSON.stringify(it), it]));
+  for (const { name, extras } of reached.values())
+    for (const { requirement, forExtras } of byName.get(name)?.requires ?? [])
+      if (forExtras.length === 0 || forExtras.some((it) => extras.includes(it)))
+        reached.set(JSON.stringify(requirement), requirement);
+  return new Set([...reached.values()].map(({ name }) => name));
 }
