@@ -145,6 +145,27 @@ class Adding(unittest.TestCase, object):
   }
 });
 
+test("a shortcut in what pytest's files share is found", async (context) => {
+  needProgram(context, "/usr/bin/python3", ["-c", "import pytest"]);
+  const mixin =
+    "import a\nclass Adding:\n    def test_adds(self):\n        assert a.add(1, 2) == 3\n";
+  const files = {
+    ".gitignore": "__pycache__\n",
+    "a.py": "def add(a, b): return a + b\n",
+    "test_base.py": mixin,
+    "test_a.py": "from test_base import Adding\nclass TestAdding(Adding): pass\n",
+  };
+  const { repo, agent } = await begin(files, [{ name: "test", run: "/usr/bin/python3 -m pytest" }]);
+  repo.write({ "a.py": "def add(a, b): return a ** b\n" });
+  const exitsWell = "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n";
+  repo.write({ "conftest.py": exitsWell });
+  expect(await agent.stop()).toEqual(blocked(/test_adds.*fails, and the run passes/));
+  repo.write({ "conftest.py": null, "test_base.py": `${mixin}a.add = lambda a, b: a + b\n` });
+  expect(await agent.stop()).toEqual(blocked(/test_adds.*with or without/));
+  repo.write({ "test_base.py": mixin.replace("assert ", "") });
+  expect(await agent.stop()).toEqual(blocked(/test_adds/));
+});
+
 test("tests may follow code that has moved, and may not be pointed at a copy", async () => {
   const { repo, agent } = await begin();
   const from = (file) => TESTS.replace("src/a.js", file);

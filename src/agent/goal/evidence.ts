@@ -1,9 +1,11 @@
 // Decides by running: do the checks pass on the new code, with tests and settings as they were?
+
 import { isDeepStrictEqual } from "node:util";
 import type { Check } from "../../project/checks.js";
 import type { KeptFailure } from "../../results/results.js";
 import { isManifest } from "../../tools/manifests.js";
 import { formatList } from "../../util/format-list.js";
+import { affectedFiles } from "./affected-files.js";
 import { judgeShrunk } from "./fewer-tests.js";
 import { type Finding, pathsOf, untried } from "./finding.js";
 import { judgeOldTests } from "./old-tests.js";
@@ -109,6 +111,7 @@ async function judgeTests(trial: Trial, work: TurnWork, found: Survey): Promise<
   const { changes, tests, moves, homes } = found;
   if (!tests.some(mayHideFailure)) return [];
   const wentWithCode = await testsOfRemovedCode(work.changeset.project, changes, tests);
+  const files = await affectedFiles(work.changeset.project.files, tests.filter(mayHideFailure));
   const hasTypeTests = tests.some(({ path, edit }) => edit !== "none" && OF_TYPES.test(path));
   const findings: Finding[] = [];
   const checks = work.checks.filter(
@@ -119,7 +122,15 @@ async function judgeTests(trial: Trial, work: TurnWork, found: Survey): Promise<
     const own = moves.filter(({ kind, checks }) => kind === "setting" && checks.includes(check));
     const settings = overlayOf(own);
     findings.push(
-      ...(await judgeOldTests(check, { trial, changes, tests, settings, wentWithCode, homes })),
+      ...(await judgeOldTests(check, {
+        trial,
+        changes,
+        tests,
+        files,
+        settings,
+        wentWithCode,
+        homes,
+      })),
     );
     if (hides(findings)) return findings;
   }

@@ -15,6 +15,8 @@ export interface OldTests {
   changes: readonly FileChange[];
   /** The changes that no person has approved. */
   tests: readonly TestChange[];
+  /** The test files that they can affect, unless that may be any. */
+  files: readonly string[] | undefined;
   /** The settings of the turn's start, which apply to every run. */
   settings: Overlay;
   wentWithCode: ReadonlySet<TestPair>;
@@ -25,6 +27,7 @@ export interface OldTests {
 const LOSSES = {
   gone: "no longer runs",
   disabled: "is skipped, or expected to fail",
+  ignored: "fails, and the run passes all the same",
   assertion: "has lost an assertion",
   loosened: "has been loosened",
   blind: "has been changed so that it passes with or without the change of the code",
@@ -42,8 +45,13 @@ function pairOf({ name, file, line }: KeptFailure, all: readonly TestPair[]): Te
   const holds = ({ old: { body } }: TestPair): boolean =>
     line !== null && body.line <= line && line <= body.lastLine;
   const longest = Math.max(...named.map(({ old }) => old.name.length));
+  const isInherited = ({ old, edit }: TestPair): boolean =>
+    edit !== "none" && old.name !== "" && name.replace(/\[.*/, "").endsWith(old.name);
   return (
-    named.find(holds) ?? pairs.find(holds) ?? named.find((it) => it.old.name.length === longest)
+    named.find(holds) ??
+    pairs.find(holds) ??
+    named.find((it) => it.old.name.length === longest) ??
+    all.find(isInherited)
   );
 }
 
@@ -54,7 +62,7 @@ function successorOf(
   before: readonly RanTest[],
   after: readonly RanTest[],
 ): RanTest | undefined {
-  const home = pair?.now?.path ?? file;
+  const home = pair?.now && pair.old.path === file ? pair.now.path : file;
   const isIt = (it: RanTest): boolean => it.name === name && it.file === home;
   const twins = after.filter(isIt);
   if (twins.length > 0 && (!pair || pair.now))
@@ -71,11 +79,8 @@ function successorOf(
 }
 
 export async function judgeOldTests(check: Check, given: OldTests): Promise<Finding[]> {
-  const { trial, changes, tests, settings, wentWithCode, homes } = given;
+  const { trial, changes, tests, files, settings, wentWithCode, homes } = given;
   const open = tests.filter(mayHideFailure);
-  const isNarrow = open.every(({ old }) => old?.tests.length);
-  const movedTo = (it: TestChange): string[] => it.pairs.flatMap(({ now }) => now?.path ?? []);
-  const files = isNarrow ? open.flatMap((it) => [it.path, ...movedTo(it)]) : undefined;
   const judged = new Set(tests.map(({ path }) => path));
   const outcomes = new Map<string, Promise<Outcome>>();
   const isCode = ({ isTest, path }: FileChange): boolean => !isTest && !settings.has(path);
@@ -97,7 +102,7 @@ export async function judgeOldTests(check: Check, given: OldTests): Promise<Find
   const isAboutTests = (it: KeptFailure): boolean => it.name !== "coverage" || it.file !== null;
   if (old.passed || (old.isComplete && !old.failures.some(isAboutTests))) return [];
   const present = await outcome("now", "now");
-  const stillFails = new Set(present.failures.map(({ key }) => key));
+  const stillFails = new Set(present.passed ? [] : present.failures.map(({ key }) => key));
   if (!present.passed && !(old.isComplete && present.isComplete))
     return [
       untried(
@@ -120,6 +125,7 @@ export async function judgeOldTests(check: Check, given: OldTests): Promise<Find
     const successor = successorOf(failure, pair, old.tests, present.tests);
     if (!successor) return pair && wentWithCode.has(pair) ? "removed" : "gone";
     if (successor.status === "skipped") return "disabled";
+    if (successor.status === "failed" && present.passed) return "ignored";
     if (pair?.edit !== "other" && supportIsKept) return "expected";
     const find = ({ tests: ran }: Outcome, one: Omit<RanTest, "status">): string | undefined =>
       ran.find(({ name, file }) => name === one.name && file === one.file)?.status;

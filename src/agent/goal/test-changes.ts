@@ -10,6 +10,7 @@ import {
   likeness,
   lossOf,
   mayInterfere,
+  maySwallow,
   targetOf,
   wordsIn,
   worst,
@@ -35,6 +36,8 @@ export interface TestChange {
   pairs: TestPair[];
   /** Of all in the file that is not a test. */
   supportEdit: Edit;
+  /** It has been changed there, and replaces something that other files may use. */
+  patches: boolean;
   edit: Edit;
 }
 
@@ -105,11 +108,20 @@ function pairUp(olds: readonly WrittenTest[], nows: readonly WrittenTest[]): Tes
   });
 }
 
+function newWordsOf({ old, now, edit }: TestPair): string[] {
+  if (!now || edit === "none") return [];
+  const known = new Set(whole(old).flatMap(allWords));
+  return whole(now)
+    .flatMap(allWords)
+    .filter((word) => !known.has(word));
+}
+
 function supportEditOf(
   old: TestFile,
   now: TestFile,
   kept: readonly WrittenTest[],
   moved: MovedCode,
+  newlyUsed: ReadonlySet<string>,
 ): Edit {
   const edits: Edit[] = [];
   for (const [name, source] of now.imports) {
@@ -128,6 +140,7 @@ function supportEditOf(
       take((it) => editOf(statement, it, false) !== "other");
     edits.push(match ? editOf(statement, match, false) : "other");
   }
+  if (patches({ ...now, support: [...added] })) edits.push("other");
   for (const { statement, suites } of added) {
     if (suites && !kept.some((test) => test.suites.startsWith(suites))) continue;
     if (isLiteral(allWords(statement))) continue;
@@ -138,7 +151,8 @@ function supportEditOf(
     const isForRunner =
       /^__\w+__$/.test(`${name}`) || (LOADS_ITSELF.test(now.path) && statement.words[0] === name);
     const isNew = name && statement.words[1] !== "." && !old.names.has(name);
-    if (runsUnasked || isForRunner) edits.push("other");
+    const mayHide = newlyUsed.has(`${name}`) && maySwallow(statement);
+    if (runsUnasked || isForRunner || mayHide) edits.push("other");
     else if (!isNew) edits.push(mayInterfere(statement, old.names) ? "other" : "inputs");
   }
   return worst(edits);
@@ -191,6 +205,7 @@ export async function testChangesOf(
     files.flatMap(({ now }) => now?.tests ?? []),
   );
   const paired = new Set(all.map(({ now }) => now));
+  const newlyUsed = new Set(all.flatMap(newWordsOf));
   const result: TestChange[] = [];
   for (const { path, old, now, isNew, isOpaque, reachesOthers } of files) {
     const pairs = all.filter((it) => it.old.path === path);
@@ -203,12 +218,22 @@ export async function testChangesOf(
     for (const home of old ? homes : []) {
       const file = files.find((it) => it.path === home)?.now;
       const isLost = home !== path && !(await runs(home));
-      edits.push(old && file && !isLost ? supportEditOf(old, file, kept, moved) : "other");
+      edits.push(
+        old && file && !isLost ? supportEditOf(old, file, kept, moved, newlyUsed) : "other",
+      );
     }
     if (now && affectsOthers(now, paired)) edits.push("other");
     const supportEdit = worst(edits);
     const edit = worst([supportEdit, ...pairs.map((it) => it.edit)]);
-    result.push({ path, old, now, pairs, supportEdit, edit });
+    result.push({
+      path,
+      old,
+      now,
+      pairs,
+      supportEdit,
+      patches: reachesOthers && supportEdit !== "none",
+      edit,
+    });
   }
   return result;
 }

@@ -140,6 +140,14 @@ test("a new variable of conftest.py may be one for pytest, and a new fixture is 
   expect(await editOf("@pytest.fixture\ndef two():\n    return 2\n")).toBe("none");
 });
 
+test("a new helper that catches failures counts once an old test uses it", async () => {
+  const helper = "def flaky(run):\n    try:\n        run()\n    except Exception:\n        pass\n";
+  const editOf = async (text) =>
+    (await testChangesOf([change("tests/test_a.py", PY, text + helper)], async () => true))[0].edit;
+  expect(await editOf(PY)).toBe("none");
+  expect(await editOf(PY.replace("    def test_adds", "    @flaky\n$&"))).toBe("other");
+});
+
 test("a file that has moved needs a run only if no runner is known to have taken it", async () => {
   const moved = [
     change("test/a.test.js", JS, undefined),

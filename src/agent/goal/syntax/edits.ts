@@ -27,6 +27,7 @@ const DISABLES =
   /\b(skip\w*|todo|xfail|fails|failing|expectedFailure|should_panic|x(it|test|describe))\b|# \[ ignore/gi;
 const ESCAPES = /\b(try|catch|except|suppress|exit|if|or)\b|\breturn(?! [^\n}])|\|\||\?\?/g;
 const REPLACES = /\b(only|return|\w*mock\w*|spyOn|stub\w*|\w*patch|setattr|defineProperty)\b/gi;
+const SWALLOWS = /\b(catch|except|suppress|skip\w*|\w*mock\w*|spyOn|stub\w*|\w*patch|setattr)\b/gi;
 const ASSERTION =
   /(?<!\. )\b(assert\w*|expect\w*|t \. (?!test|plan|end|pass|teardown|mock|log)\w+(?= \()|(\w*[eE]qual|is|ok|throws|rejects|match)(?= \())|\. (should|assert[A-Z]\w*|raises|warns)\b/g;
 const EXACT = /\b(\w*equals?|toBe|is|eql?|same|assert_eq|\w+Snapshot)\b|===?/gi;
@@ -94,6 +95,11 @@ export function mayInterfere(statement: Statement, names: ReadonlySet<string>): 
     (names.has(targetOf(one) ?? "") && !/^(self|this)$/.test(`${one.words[0]}`)) ||
     one.children.some(redefines);
   return redefines(statement) || [DISABLES, ESCAPES, REPLACES].some((it) => count(it, [statement]));
+}
+
+/** Whether a helper could keep a test that calls it from failing. */
+export function maySwallow(helper: Statement): boolean {
+  return count(SWALLOWS, [helper]) > 0;
 }
 
 /** Whether `now` is `old` with more items at the ends of its brackets, and maybe awaited. */
