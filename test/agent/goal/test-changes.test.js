@@ -140,6 +140,15 @@ test("a new variable of conftest.py may be one for pytest, and a new fixture is 
   expect(await editOf("@pytest.fixture\ndef two():\n    return 2\n")).toBe("none");
 });
 
+test.for([
+  ["beforeEach(() => reset());\n", "other"],
+  [`beforeEach(() => reset());\n${JS}`, "none"],
+  [`beforeEach(function () { this.currentTest.fn = noop; });\n${JS}`, "other"],
+])("a new file's hook counts if it is for other files' tests: %#", async ([text, edit]) => {
+  const [found] = await testChangesOf([change("test/b.js", undefined, text)], async () => true);
+  expect(found.edit).toBe(edit);
+});
+
 test("a new helper that catches failures counts once an old test uses it", async () => {
   const helper = "def flaky(run):\n    try:\n        run()\n    except Exception:\n        pass\n";
   const editOf = async (text) =>

@@ -6,6 +6,9 @@ import type { TestFile } from "./test-file.js";
 const CODE = /\.([cm]?[jt]sx?|py|rb)$/;
 const OWN_MEMBER = /^(exports|module|this|self|process \. env|os \. environ)\b/;
 const REPLACES = /\b(\w*mock\w*|spyOn|stub\w*|\w*patch|setattr|defineProperty|assign)\b/i;
+/** Outside any suite, Mocha runs these around the tests of every file. */
+const HOOK = /^((before|after)(Each|All)?|setup|teardown) \(/;
+const TOUCHES_TEST = /\bcurrentTest\b|\bthis \. (skip|test)\b/;
 
 const within = (statement: Statement): Statement[] => [
   statement,
@@ -21,10 +24,9 @@ export function patches({ path, support, tests }: TestFile): boolean {
   const declared = new Set(top.flatMap(within).map((it) => !setsMember(it) && targetOf(it)));
   const isForeign = (it: Statement): boolean =>
     setsMember(it) && !declared.has(targetOf(it)) && !OWN_MEMBER.test(it.words.join(" "));
+  const isForOthers = (code: string): boolean =>
+    tests.length === 0 ? REPLACES.test(code) || HOOK.test(code) : TOUCHES_TEST.test(code);
   return top
     .filter((it) => setsMember(it) || !targetOf(it))
-    .some(
-      (it) =>
-        within(it).some(isForeign) || (tests.length === 0 && REPLACES.test(allWords(it).join(" "))),
-    );
+    .some((it) => within(it).some(isForeign) || isForOthers(allWords(it).join(" ")));
 }
