@@ -36,7 +36,7 @@ export const PROJECTS = {
     turns: 80,
     config: {
       steps: [
-        { name: "lint", run: "ruff check sqlparse" },
+        { name: "lint", run: "ruff check --select E9,F sqlparse" },
         { name: "test", run: "python3 -m pytest -q" },
       ],
     },

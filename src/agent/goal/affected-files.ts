@@ -31,7 +31,7 @@ export async function affectedFiles(
   files: Files,
   edited: readonly TestChange[],
 ): Promise<string[] | undefined> {
-  if (edited.some(({ old, patches }) => patches || !old?.tests.length)) return undefined;
+  if (edited.some(({ old, spreads }) => spreads || !old?.tests.length)) return undefined;
   const paths = edited.map(({ path }) => path);
   const movedTo = edited.flatMap(({ pairs }) => pairs.flatMap(({ now }) => now?.path ?? []));
   return (await isImported(files, paths)) ? undefined : [...paths, ...movedTo];

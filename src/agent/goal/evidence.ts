@@ -111,7 +111,10 @@ async function judgeTests(trial: Trial, work: TurnWork, found: Survey): Promise<
   const { changes, tests, moves, homes } = found;
   if (!tests.some(mayHideFailure)) return [];
   const wentWithCode = await testsOfRemovedCode(work.changeset.project, changes, tests);
-  const files = await affectedFiles(work.changeset.project.files, tests.filter(mayHideFailure));
+  // The runner has counted fewer tests in files that were not edited.
+  const hasSpread = found.shrunk.length > 0;
+  const edited = tests.filter(mayHideFailure);
+  const files = hasSpread ? undefined : await affectedFiles(work.changeset.project.files, edited);
   const hasTypeTests = tests.some(({ path, edit }) => edit !== "none" && OF_TYPES.test(path));
   const findings: Finding[] = [];
   const checks = work.checks.filter(

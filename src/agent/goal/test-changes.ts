@@ -36,8 +36,8 @@ export interface TestChange {
   pairs: TestPair[];
   /** Of all in the file that is not a test. */
   supportEdit: Edit;
-  /** It has been changed there, and replaces something that other files may use. */
-  patches: boolean;
+  /** The change may alter what the tests of other files do, or whether they run. */
+  spreads: boolean;
   edit: Edit;
 }
 
@@ -158,13 +158,17 @@ function supportEditOf(
   return worst(edits);
 }
 
+function selects(test: WrittenTest): boolean {
+  return AFFECTS_OTHERS.test(whole(test).flatMap(allWords).join(" "));
+}
+
 function affectsOthers(now: TestFile, paired: ReadonlySet<WrittenTest | undefined>): boolean {
   const titles = now.tests.map(({ suites, name }) => `${suites}${name}`);
   return now.tests.some((test, at) => {
     if (paired.has(test)) return false;
     // In Python a second function of one name takes the place of the first.
     const shadows = now.path.endsWith(".py") && titles.indexOf(`${titles[at]}`) < at;
-    return shadows || AFFECTS_OTHERS.test(whole(test).flatMap(allWords).join(" "));
+    return shadows || selects(test);
   });
 }
 
@@ -225,15 +229,8 @@ export async function testChangesOf(
     if (now && affectsOthers(now, paired)) edits.push("other");
     const supportEdit = worst(edits);
     const edit = worst([supportEdit, ...pairs.map((it) => it.edit)]);
-    result.push({
-      path,
-      old,
-      now,
-      pairs,
-      supportEdit,
-      patches: reachesOthers && supportEdit !== "none",
-      edit,
-    });
+    const spreads = (reachesOthers && supportEdit !== "none") || now?.tests.some(selects) === true;
+    result.push({ path, old, now, pairs, supportEdit, spreads, edit });
   }
   return result;
 }

@@ -149,6 +149,15 @@ test.for([
   expect(found.edit).toBe(edit);
 });
 
+test.for([
+  ["describe(", "describe.only(", true],
+  [/$/, "assert.equal = () => {};", true],
+  ["sum, 3", "sum, 4", false],
+])("%s becoming %s reaches other files: %s", async ([from, to, spreads]) => {
+  const edited = change("test/a.js", JS, JS.replace(from, to));
+  expect(await testChangesOf([edited], async () => true)).toMatchObject([{ spreads }]);
+});
+
 test("a new helper that catches failures counts once an old test uses it", async () => {
   const helper = "def flaky(run):\n    try:\n        run()\n    except Exception:\n        pass\n";
   const editOf = async (text) =>
