@@ -24,7 +24,7 @@ export interface Target {
   changeset(): Promise<Changeset>;
   /** Throws what is known to stand in the way, before anything runs or waits. */
   refuse?(plan: Plan): Promise<void>;
-  /** Undefined if it had to install, and `needsInstall` said that there is no call for that any more. */
+  /** Undefined if the plan is out of date: `needsInstall` said so, or an install has confirmed a pass. */
   open(
     plan: Plan,
     session: Session,

@@ -10,6 +10,8 @@ export interface Doubt {
   fix: string;
   /** It is only a file or folder that git lacks, so a run that did not look at it is free of the doubt. */
   isStray?: boolean;
+  /** A digest of packages that no lockfile names. The doubt ends once a private checkout gets the same. */
+  resolution?: string;
 }
 
 export function readsOutside({ name }: { name: string }, path: string): string {

@@ -57,14 +57,11 @@ async function search(changeset: Changeset, { edits, absent }: Snapshot): Promis
     mentionedByproducts(root, found),
     installDoubts(changeset, found),
   ]);
-  const idle =
-    found.doubts.length > 0 && (await (await import("./unlocked.js")).idleLockfile(project));
-  return [
-    ...found.doubts.filter(({ path }) => path !== idle),
-    ...mentioned,
-    ...unlike,
-    ...installs,
-  ];
+  const strays =
+    found.doubts.length > 0
+      ? await (await import("./unlocked.js")).weighIgnoredLockfile(project, found.doubts)
+      : [];
+  return [...strays, ...mentioned, ...unlike, ...installs];
 }
 
 /** Adds the strays of the repository in `folder` and of its submodules, and returns other doubts. */

@@ -16,7 +16,7 @@ import type { Doubt } from "./doubt.js";
 import { editedFile, packageFolders } from "./install-edits.js";
 import { workingScript } from "./install-scripts.js";
 import { manifestsOf } from "./manifests.js";
-import { isResolvedAlike } from "./unlocked.js";
+import { unlessResolvedAlike } from "./unlocked.js";
 
 /** What steers an install in ways that only the package manager can judge. */
 const INSTALL_SETTINGS_KEYS = ["overrides", "resolutions", "pnpm", "workspaces", "packageManager"];
@@ -52,7 +52,11 @@ async function doubtsAbout(
   const install = `${project.launcher(top)} install`;
   const reinstall = `Run ${install} and the checks again`;
   const declare = `Declare what the code needs in package.json, run ${install}, and commit the lockfile`;
-  const doubt = (path: string, problem: string, fix = declare): Doubt[] => [{ path, problem, fix }];
+  let unlocked: Doubt[] = [];
+  const doubt = (path: string, problem: string, fix = declare): Doubt[] => [
+    ...unlocked,
+    { path, problem, fix },
+  ];
 
   const scripts = [...manifests].flatMap(([folder, manifest]) => {
     const [script, path] = [workingScript(manifest), manifestIn(folder)];
@@ -67,8 +71,10 @@ async function doubtsAbout(
 
   const modules = posix.join(top, "node_modules");
   const { proof: reader } = await manager.readLockfile();
-  if (!lock && !(await isResolvedAlike(root, project)))
-    return doubt(modules, `no lockfile says what ${modules} should hold`);
+  if (!lock) {
+    const problem = `no lockfile says what ${modules} should hold`;
+    unlocked = await unlessResolvedAlike(root, project, { path: modules, problem, fix: declare });
+  }
   if (!reader) return doubt(modules, `${manager.program} keeps no record of what it installed`);
   const lockPath = posix.join(top, lock?.name ?? "package.json");
   const text = lock?.text.replaceAll("\r\n", "\n");
@@ -103,7 +109,8 @@ async function doubtsAbout(
   }
   const settings = await changedSettings(changeset, project, manifests);
   const problem = `only an install can tell what the change of ${settings} does`;
-  return settings ? doubt(settings, problem, `Run ${install}, and commit ${lockPath}`) : scripts;
+  if (settings) return doubt(settings, problem, `Run ${install}, and commit ${lockPath}`);
+  return [...unlocked, ...scripts];
 }
 
 /** A `file:` dependency on a folder that was not linked, and so does not follow that folder's edits. */

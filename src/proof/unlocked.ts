@@ -2,14 +2,13 @@
 import { join, posix } from "node:path";
 import { openFiles } from "../git/files.js";
 import type { Project } from "../project/load.js";
-import { Store } from "../store/store.js";
+import { keepResolution, keptResolutions } from "../receipts/resolutions.js";
 import { textIn } from "../system/files.js";
 import { findPackage, type Package } from "../tools/node/package.js";
 import { digest } from "../util/digest.js";
 import { attempt } from "../util/errors.js";
+import type { Doubt } from "./doubt.js";
 import { manifestsOf } from "./manifests.js";
-
-const noteOf = ({ top }: Package): string => `resolved/${digest(top).slice(0, 16)}`;
 
 /** A digest of the installed packages, and of all that asked for them. */
 async function resolutionOf(root: string, project: Package): Promise<string | undefined> {
@@ -18,24 +17,34 @@ async function resolutionOf(root: string, project: Package): Promise<string | un
   const { proof } = await manager.readLockfile();
   const packages = attempt(() => proof?.installed?.(`${textOf(manager.records[0])}`));
   const manifests = [...(await manifestsOf(root, project))];
-  return packages && digest([packages, manifests, manager.settings.map(textOf)]);
+  return packages && digest([top, packages, manifests, manager.settings.map(textOf)]);
 }
 
 export async function noteResolution({ repo, folder }: Project, checkout: string): Promise<void> {
   const project = await findPackage(openFiles(checkout, undefined, folder));
   const resolution = project && !project.lock && (await resolutionOf(checkout, project));
-  if (resolution) new Store(repo.root).write(noteOf(project), resolution);
+  if (resolution) keepResolution(repo.root, project.top, resolution);
 }
 
-/** Whether the working tree has the very packages that a private checkout got last. */
-export async function isResolvedAlike(root: string, project: Package): Promise<boolean> {
-  const noted = new Store(root).read(noteOf(project));
-  return noted !== undefined && `${noted}` === (await resolutionOf(root, project));
+/** The doubt, unless the working tree has the very packages that a private checkout got last. */
+export async function unlessResolvedAlike(
+  root: string,
+  project: Package,
+  doubt: Doubt,
+): Promise<Doubt[]> {
+  const resolution = await resolutionOf(root, project);
+  if (!resolution) return [doubt];
+  return keptResolutions(root).includes(resolution) ? [] : [{ ...doubt, resolution }];
 }
 
-/** The path of a lockfile that has made no difference, whether or not git ignores it. */
-export async function idleLockfile({ repo, folder }: Project): Promise<string | undefined> {
+/** A lockfile that git ignores makes no difference but by what it has installed. */
+export async function weighIgnoredLockfile(
+  { repo, folder }: Project,
+  doubts: readonly Doubt[],
+): Promise<Doubt[]> {
   const project = await findPackage(openFiles(repo.root, undefined, folder));
-  if (!project?.lock || !(await isResolvedAlike(repo.root, project))) return undefined;
-  return posix.join(project.top, project.lock.name);
+  const path = project?.lock && posix.join(project.top, project.lock.name);
+  const doubt = doubts.find((it) => it.path === path);
+  const weighed = project && doubt ? await unlessResolvedAlike(repo.root, project, doubt) : [];
+  return doubts.flatMap((it) => (it === doubt ? weighed : it));
 }

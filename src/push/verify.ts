@@ -11,8 +11,9 @@ import { planOptionsOf } from "../gate/request.js";
 import { hasObject, type Tip, tipOf } from "../git/objects.js";
 import { findRepository, type Repository } from "../git/repository.js";
 import { takeSnapshot } from "../git/snapshot.js";
-import { pendingChecks, resultsOf } from "../plan/plan.js";
+import { type Plan, pendingChecks, resultsOf } from "../plan/plan.js";
 import { projectOf } from "../project/load.js";
+import { keptResolutions } from "../receipts/resolutions.js";
 import type { Session } from "../run/session.js";
 import { GateError } from "../util/errors.js";
 import { excuseFor } from "./excuses.js";
@@ -118,11 +119,21 @@ function commitTarget(repo: Repository, push: Push, found: FoundConfig | undefin
         if (snapshot && (await plan.receipts.passedOn(check, snapshot))) passedHere.add(check.name);
       push.passedHere = passedHere;
       const { NeedlessInstall, openCheckout } = await import("../checkout/checkout.js");
-      return openCheckout(plan.changeset, session, supervisor, needsInstall).catch((error) =>
-        error instanceof NeedlessInstall ? undefined : Promise.reject(error),
+      const known = `${keptResolutions(repo.root)}`;
+      const checkout = await openCheckout(plan.changeset, session, supervisor, needsInstall).catch(
+        (error) => (error instanceof NeedlessInstall ? undefined : Promise.reject(error)),
       );
+      // With no lockfile, this install may be the proof that passes in the working tree lacked.
+      if (`${keptResolutions(repo.root)}` === known || !(await isAnyCovered(plan))) return checkout;
+      await checkout?.close?.();
+      return undefined;
     },
   };
+}
+
+async function isAnyCovered(plan: Plan): Promise<boolean> {
+  for (const check of pendingChecks(plan)) if (await plan.receipts.cover(check)) return true;
+  return false;
 }
 
 /** Of several refs that pass, the verdict tells of the one with the most to tell. */

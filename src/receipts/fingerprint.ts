@@ -7,6 +7,7 @@ import { PLATFORM } from "../system/platform.js";
 import { lentVenvs, unlockedPython } from "../tools/python/toolchain.js";
 import { digest } from "../util/digest.js";
 import { hashFiles, hashOutput } from "./inputs.js";
+import { keptResolutions } from "./resolutions.js";
 import { emptySubmodules, installDigest } from "./toolchain.js";
 
 /** All that a result depends on besides the content and the check's definition, as digests. */
@@ -19,6 +20,8 @@ export interface Fingerprint {
   workingTree: string;
   /** What only a fresh clone is given: its set-up, and the files carried into it. */
   clone: string;
+  /** What a private checkout last installed where there is no lockfile. */
+  resolutions: string[];
   /** The hash of each of `inputs.files`, to name the one that changes. */
   files: Map<string, string>;
 }
@@ -84,6 +87,7 @@ export async function fingerprintOf(
     narrowedBy: context.narrowed.has(check) ? context.base : null,
     workingTree: digest([repo.commonDir, installs, context.absent]),
     clone: digest([config.push?.setup, [...carried], ...borrowed]),
+    resolutions: keptResolutions(repo.root),
     files: new Map(inputs.at(-1)?.files),
   };
 }

@@ -18,6 +18,8 @@ export interface RunFacts {
   installsItself: boolean;
   /** `proven` is a working tree that was shown to be as good as a fresh clone. */
   place: "checkout" | "proven" | "unproven";
+  /** The installs that a private checkout has yet to confirm. */
+  resolutions?: string[];
 }
 
 /** What a pass speaks for. */
@@ -26,11 +28,13 @@ export interface PassScope {
   workingTree: boolean;
   /** A fresh clone, and so a push. */
   clone: boolean;
+  /** That holds only while a private checkout has got these installs. */
+  resolutions?: string[];
 }
 
 /** Whether a run leaves a receipt, and what for. This is where the gate's promise is kept. */
 export function scopeOfPass(facts: RunFacts): PassScope | undefined {
-  const { before, after, place } = facts;
+  const { before, after, place, resolutions } = facts;
   if (!facts.passed || !facts.isPrepared || facts.contentMoved) return undefined;
   if (!before || !after || before.toolchain !== after.toolchain) return undefined;
   const sameInstall = before.workingTree === after.workingTree;
@@ -39,7 +43,8 @@ export function scopeOfPass(facts: RunFacts): PassScope | undefined {
     // A checkout lacks the user's ignored files, so it cannot speak for a run that has them.
     return clone ? { clone, workingTree: after.files.size === 0 } : undefined;
   }
-  return sameInstall || facts.installsItself ? { clone, workingTree: true } : undefined;
+  if (!sameInstall && !facts.installsItself) return undefined;
+  return { clone, workingTree: true, ...(resolutions?.length && { resolutions }) };
 }
 
 /** Runs with equal conditions and content should agree. A private checkout has its own. */
@@ -71,7 +76,8 @@ export function countsFor(
   // A run that left nothing out vouches for any that would.
   const isAsWide = pass.narrowedBy === null || pass.narrowedBy === now.narrowedBy;
   if (pass.toolchain !== now.toolchain || !isAsWide) return false;
-  const forClone = pass.clone === now.clone;
+  const isConfirmed = (pass.resolutions ?? []).every((it) => now.resolutions.includes(it));
+  const forClone = pass.clone === now.clone && isConfirmed;
   if (demand !== "working tree") return forClone && (pass.inCheckout || demand === "clone");
   return pass.workingTree === now.workingTree && (forClone || !pass.inCheckout);
 }

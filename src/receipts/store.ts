@@ -10,7 +10,7 @@ import { isUntracked } from "../store/trust.js";
 import { digest } from "../util/digest.js";
 import { attempt } from "../util/errors.js";
 
-const VERSION = 5;
+const VERSION = 6;
 
 /** The record that a check passed, or failed. */
 export type Receipt = Pass | Failure;
@@ -24,6 +24,8 @@ export interface Pass {
   workingTree?: string;
   /** Present if it speaks for a fresh clone that is set up like this. */
   clone?: string;
+  /** Installs with no lockfile, which a private checkout must get too before it speaks for a clone. */
+  resolutions?: string[];
   inCheckout: boolean;
   /** The variables that the run read, each with a digest of its value. */
   variables?: [name: string, value: string][];

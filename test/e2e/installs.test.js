@@ -195,11 +195,18 @@ test.for(["package-lock=false", ""])(
       repo.commit({ [file]: "" });
       return (await repo.json(["status"])).push.place;
     }
+    async function runsByHandAndAtPush() {
+      expect([(await repo.run(["--all"])).code, (await repo.push()).code]).toEqual([0, 0]);
+      return repo.ran();
+    }
     await npm("install");
     expect(await placeAfter("src/b.js")).toBe("checkout");
-    expect((await repo.push()).code).toBe(0);
+    expect(await runsByHandAndAtPush()).toEqual(["test"]);
     expect(await placeAfter("src/c.js")).toBe("working tree");
-    await npm("install", "--no-save", "leaf@1.0.0");
+    await npm("install", "leaf@1.0.0");
+    repo.git("checkout", "package.json");
+    await npm("install");
     expect(await placeAfter("src/d.js")).toBe("checkout");
+    expect(await runsByHandAndAtPush()).toEqual(["test", "test"]);
   },
 );
