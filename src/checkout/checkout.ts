@@ -10,7 +10,7 @@ import { moduleDir } from "../git/submodules.js";
 import type { Supervisor } from "../process/supervisor.js";
 import { isCargoTarget } from "../proof/kinds.js";
 import { findUndeclared } from "../proof/undeclared.js";
-import { noteResolution } from "../proof/unlocked.js";
+import { noteResolution, unlockedPackage } from "../proof/unlocked.js";
 import { hashFiles } from "../receipts/inputs.js";
 import type { Session } from "../run/session.js";
 import type { Worktree } from "../run/worktree.js";
@@ -122,8 +122,11 @@ async function prepare(slot: Slot, job: Job): Promise<Worktree> {
   const isReady = mayLast && !(command && (await setupIsStale(project, command, changed)));
   if (command && !isReady && (await job.needsInstall?.(command)) === false)
     throw new NeedlessInstall();
+  const unlocked = command && !config.push?.setup && (await unlockedPackage(project, root));
+  // With no lockfile, an install keeps whatever it finds that fits.
+  if (unlocked && !isReady) for (const path of warm?.installs ?? []) removeTree(path);
   if (command && !isReady) await runSetup(command, project, place, session, supervisor);
-  if (command && !project.config.push?.setup) await noteResolution(project, root);
+  if (unlocked) await noteResolution(user.root, root, unlocked);
   const installed = isReady ? warm : await installedIn(root, secrets);
   const start =
     isReady && confined.length + carried.length === 0 ? clean : await takeSnapshot(repo);

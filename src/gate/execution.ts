@@ -167,7 +167,7 @@ export class Execution {
     ranOn: Snapshot,
     facts: Pick<RunFacts, "passed" | "contentMoved" | "before" | "after">,
   ): Promise<void> {
-    const { kind, doubts = [], resolutions = [] } = this.worktree;
+    const { kind, doubts = [], awaitedInstalls = [] } = this.worktree;
     const inCheckout = kind === "checkout";
     const wasWritten =
       (await this.drift.written(check)) ?? (await this.noticed(check, this.drift.touched));
@@ -176,7 +176,7 @@ export class Execution {
       // A pass on the output of a build that failed or was left out says nothing about the content.
       isPrepared: this.isPrepared(check),
       installsItself: installsItself(check),
-      resolutions,
+      awaitedInstalls,
       place: inCheckout ? "checkout" : wasWritten || doubts.length > 0 ? "unproven" : "proven",
     };
     const content = this.#contentOf(ranOn);

@@ -38,14 +38,23 @@ export function verifyWorkingTree(
         const { findDoubts } = await import("../proof/index.js");
         const all = await findDoubts(changeset, start);
         const doubts = all.filter(({ resolution }) => !resolution);
-        const resolutions = all.flatMap(({ resolution }) => resolution ?? []);
+        const awaitedInstalls = all.flatMap(({ resolution }) => resolution ?? []);
         const place = { root: repo.root, dir: changeset.project.dir, inherited: process.env };
         const confinement = { nested: nestedWorktrees(repo), turn: sessionOptions.turn };
         const { watchWrites } = await import("../run/drift.js");
         const mayCount = doubts.every(({ isStray }) => isStray);
         const watched = mayCount ? await changeset.project.files.list() : [];
         const written = watchWrites(changeset.project, watched);
-        return { ...place, kind: "own", repo, start, doubts, resolutions, confinement, written };
+        return {
+          ...place,
+          kind: "own",
+          repo,
+          start,
+          doubts,
+          awaitedInstalls,
+          confinement,
+          written,
+        };
       },
     };
     return runGate(target, planOptions, options, session);

@@ -20,10 +20,21 @@ async function resolutionOf(root: string, project: Package): Promise<string | un
   return packages && digest([top, packages, manifests, manager.settings.map(textOf)]);
 }
 
-export async function noteResolution({ repo, folder }: Project, checkout: string): Promise<void> {
+export async function unlockedPackage(
+  { folder }: Project,
+  checkout: string,
+): Promise<Package | undefined> {
   const project = await findPackage(openFiles(checkout, undefined, folder));
-  const resolution = project && !project.lock && (await resolutionOf(checkout, project));
-  if (resolution) keepResolution(repo.root, project.top, resolution);
+  return project?.lock ? undefined : project;
+}
+
+export async function noteResolution(
+  root: string,
+  checkout: string,
+  project: Package,
+): Promise<void> {
+  const resolution = await resolutionOf(checkout, project);
+  if (resolution) keepResolution(root, project.top, resolution);
 }
 
 /** The doubt, unless the working tree has the very packages that a private checkout got last. */

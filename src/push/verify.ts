@@ -92,6 +92,7 @@ function commitTarget(repo: Repository, push: Push, found: FoundConfig | undefin
   const { commit, tree } = push.tip;
   /** Why the working tree stopped standing in for the commit. */
   let givenBack: string | undefined;
+  let hasReplanned = false;
   return {
     changeset: async () => {
       const [project, base] = await Promise.all([
@@ -117,16 +118,20 @@ function commitTarget(repo: Repository, push: Push, found: FoundConfig | undefin
       const passedHere = new Set<string>();
       for (const check of pendingChecks(plan))
         if (snapshot && (await plan.receipts.passedOn(check, snapshot))) passedHere.add(check.name);
-      push.passedHere = passedHere;
       const { NeedlessInstall, openCheckout } = await import("../checkout/checkout.js");
       const known = `${keptResolutions(repo.root)}`;
       const checkout = await openCheckout(plan.changeset, session, supervisor, needsInstall).catch(
         (error) => (error instanceof NeedlessInstall ? undefined : Promise.reject(error)),
       );
       // With no lockfile, this install may be the proof that passes in the working tree lacked.
-      if (`${keptResolutions(repo.root)}` === known || !(await isAnyCovered(plan))) return checkout;
-      await checkout?.close?.();
-      return undefined;
+      const isNews = !hasReplanned && `${keptResolutions(repo.root)}` !== known;
+      if (isNews && (await isAnyCovered(plan).catch(() => false))) {
+        hasReplanned = true;
+        await checkout?.close?.();
+        return undefined;
+      }
+      if (checkout) push.passedHere = passedHere;
+      return checkout;
     },
   };
 }

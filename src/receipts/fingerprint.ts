@@ -21,7 +21,7 @@ export interface Fingerprint {
   /** What only a fresh clone is given: its set-up, and the files carried into it. */
   clone: string;
   /** What a private checkout last installed where there is no lockfile. */
-  resolutions: string[];
+  checkoutInstalls: string[];
   /** The hash of each of `inputs.files`, to name the one that changes. */
   files: Map<string, string>;
 }
@@ -87,7 +87,7 @@ export async function fingerprintOf(
     narrowedBy: context.narrowed.has(check) ? context.base : null,
     workingTree: digest([repo.commonDir, installs, context.absent]),
     clone: digest([config.push?.setup, [...carried], ...borrowed]),
-    resolutions: keptResolutions(repo.root),
+    checkoutInstalls: keptResolutions(repo.root),
     files: new Map(inputs.at(-1)?.files),
   };
 }

@@ -47,7 +47,7 @@ export function passOf(
     narrowedBy: now.narrowedBy,
     ...(scope.workingTree && { workingTree: now.workingTree }),
     ...(scope.clone && { clone: now.clone }),
-    ...(scope.resolutions && { resolutions: scope.resolutions }),
+    ...(scope.awaitedInstalls && { awaitedInstalls: scope.awaitedInstalls }),
     inCheckout,
   };
 }

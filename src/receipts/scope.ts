@@ -19,7 +19,7 @@ export interface RunFacts {
   /** `proven` is a working tree that was shown to be as good as a fresh clone. */
   place: "checkout" | "proven" | "unproven";
   /** The installs that a private checkout has yet to confirm. */
-  resolutions?: string[];
+  awaitedInstalls?: string[];
 }
 
 /** What a pass speaks for. */
@@ -29,12 +29,12 @@ export interface PassScope {
   /** A fresh clone, and so a push. */
   clone: boolean;
   /** That holds only while a private checkout has got these installs. */
-  resolutions?: string[];
+  awaitedInstalls?: string[];
 }
 
 /** Whether a run leaves a receipt, and what for. This is where the gate's promise is kept. */
 export function scopeOfPass(facts: RunFacts): PassScope | undefined {
-  const { before, after, place, resolutions } = facts;
+  const { before, after, place, awaitedInstalls } = facts;
   if (!facts.passed || !facts.isPrepared || facts.contentMoved) return undefined;
   if (!before || !after || before.toolchain !== after.toolchain) return undefined;
   const sameInstall = before.workingTree === after.workingTree;
@@ -44,7 +44,7 @@ export function scopeOfPass(facts: RunFacts): PassScope | undefined {
     return clone ? { clone, workingTree: after.files.size === 0 } : undefined;
   }
   if (!sameInstall && !facts.installsItself) return undefined;
-  return { clone, workingTree: true, ...(resolutions?.length && { resolutions }) };
+  return { clone, workingTree: true, ...(awaitedInstalls?.length && { awaitedInstalls }) };
 }
 
 /** Runs with equal conditions and content should agree. A private checkout has its own. */
@@ -76,7 +76,7 @@ export function countsFor(
   // A run that left nothing out vouches for any that would.
   const isAsWide = pass.narrowedBy === null || pass.narrowedBy === now.narrowedBy;
   if (pass.toolchain !== now.toolchain || !isAsWide) return false;
-  const isConfirmed = (pass.resolutions ?? []).every((it) => now.resolutions.includes(it));
+  const isConfirmed = (pass.awaitedInstalls ?? []).every((it) => now.checkoutInstalls.includes(it));
   const forClone = pass.clone === now.clone && isConfirmed;
   if (demand !== "working tree") return forClone && (pass.inCheckout || demand === "clone");
   return pass.workingTree === now.workingTree && (forClone || !pass.inCheckout);

@@ -25,7 +25,7 @@ export interface Pass {
   /** Present if it speaks for a fresh clone that is set up like this. */
   clone?: string;
   /** Installs with no lockfile, which a private checkout must get too before it speaks for a clone. */
-  resolutions?: string[];
+  awaitedInstalls?: string[];
   inCheckout: boolean;
   /** The variables that the run read, each with a digest of its value. */
   variables?: [name: string, value: string][];

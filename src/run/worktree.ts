@@ -33,7 +33,7 @@ export interface Worktree extends Place {
   /** What here could make a check pass, and git does not carry. */
   doubts?: readonly Doubt[];
   /** Its installs that no lockfile names. A pass counts for a push once a private checkout gets the same. */
-  resolutions?: string[];
+  awaitedInstalls?: string[];
   confinement?: Confinement | undefined;
   /** For `borrowed`: it cannot stand in after all, so the next one is a private checkout. */
   giveBack?(reason: string): void;

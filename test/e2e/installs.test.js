@@ -210,3 +210,16 @@ test.for(["package-lock=false", ""])(
     expect(await runsByHandAndAtPush()).toEqual(["test", "test"]);
   },
 );
+
+test("with no lockfile, a kept checkout gets what a wider range brings", async () => {
+  const repo = pushRepo([{ name: "test", run: "grep 1.0.0 node_modules/leaf/index.js" }], {
+    files: { ".npmrc": `registry=${registry.url}\n`, ".gitignore": "node_modules\n" },
+    config: { onBase: false },
+  });
+  Object.assign(repo.env, { HOME: repo.outside, npm_config_registry: registry.url });
+  const pushWith = async (leaf) => {
+    repo.commit({ "package.json": { name: "app", dependencies: { leaf } } });
+    return (await repo.push()).code;
+  };
+  expect([await pushWith("^1.0.0"), await pushWith("*")]).toEqual([0, 1]);
+});

@@ -34,5 +34,5 @@ export async function affectedFiles(
   if (edited.some(({ old, spreads }) => spreads || !old?.tests.length)) return undefined;
   const paths = edited.map(({ path }) => path);
   const movedTo = edited.flatMap(({ pairs }) => pairs.flatMap(({ now }) => now?.path ?? []));
-  return (await isImported(files, paths)) ? undefined : [...paths, ...movedTo];
+  return (await isImported(files, paths).catch(() => true)) ? undefined : [...paths, ...movedTo];
 }

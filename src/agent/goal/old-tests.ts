@@ -125,10 +125,13 @@ export async function judgeOldTests(check: Check, given: OldTests): Promise<Find
     const successor = successorOf(failure, pair, old.tests, present.tests);
     if (!successor) return pair && wentWithCode.has(pair) ? "removed" : "gone";
     if (successor.status === "skipped") return "disabled";
-    if (successor.status === "failed" && present.passed) return "ignored";
-    if (pair?.edit !== "other" && supportIsKept) return "expected";
     const find = ({ tests: ran }: Outcome, one: Omit<RanTest, "status">): string | undefined =>
       ran.find(({ name, file }) => name === one.name && file === one.file)?.status;
+    if (successor.status === "failed" && present.passed) {
+      const wasTolerated = mayGoBack && find(await outcome("old", "old"), failure) === "failed";
+      return wasTolerated ? "expected" : "ignored";
+    }
+    if (pair?.edit !== "other" && supportIsKept) return "expected";
     const earlier = mayGoBack && find(await outcome("old", "now"), successor);
     if (earlier === "failed") return "expected";
     if (earlier === "passed" && find(await outcome("old", "old"), failure) === "passed")

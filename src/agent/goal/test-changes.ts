@@ -140,7 +140,7 @@ function supportEditOf(
       take((it) => editOf(statement, it, false) !== "other");
     edits.push(match ? editOf(statement, match, false) : "other");
   }
-  if (patches({ ...now, support: [...added] })) edits.push("other");
+  if (patches(now, [...added])) edits.push("other");
   for (const { statement, suites } of added) {
     if (suites && !kept.some((test) => test.suites.startsWith(suites))) continue;
     if (isLiteral(allWords(statement))) continue;

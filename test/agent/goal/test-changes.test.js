@@ -141,8 +141,8 @@ test("a new variable of conftest.py may be one for pytest, and a new fixture is 
 });
 
 test.for([
-  ["beforeEach(() => reset());\n", "other"],
-  [`beforeEach(() => reset());\n${JS}`, "none"],
+  ["beforeEach(() => reset());\n", "none"],
+  ["beforeEach(function () { this.skip(); });\n", "other"],
   [`beforeEach(function () { this.currentTest.fn = noop; });\n${JS}`, "other"],
 ])("a new file's hook counts if it is for other files' tests: %#", async ([text, edit]) => {
   const [found] = await testChangesOf([change("test/b.js", undefined, text)], async () => true);

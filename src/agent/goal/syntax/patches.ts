@@ -6,8 +6,7 @@ import type { TestFile } from "./test-file.js";
 const CODE = /\.([cm]?[jt]sx?|py|rb)$/;
 const OWN_MEMBER = /^(exports|module|this|self|process \. env|os \. environ)\b/;
 const REPLACES = /\b(\w*mock\w*|spyOn|stub\w*|\w*patch|setattr|defineProperty|assign)\b/i;
-/** Outside any suite, Mocha runs these around the tests of every file. */
-const HOOK = /^((before|after)(Each|All)?|setup|teardown) \(/;
+/** Mocha runs a hook outside any suite for the tests of every file. */
 const TOUCHES_TEST = /\bcurrentTest\b|\bthis \. (skip|test)\b/;
 
 const within = (statement: Statement): Statement[] => [
@@ -18,15 +17,20 @@ const setsMember = (it: Statement): boolean =>
   Boolean(targetOf(it)) && /^[.[]$/.test(`${it.words[1]}`);
 
 /** Whether it replaces, outside its own tests and suites, something that it did not make. */
-export function patches({ path, support, tests }: TestFile): boolean {
+export function patches({ path, support, tests }: TestFile, among = support): boolean {
   if (!CODE.test(path)) return false;
-  const top = support.flatMap(({ statement, suites }) => (suites ? [] : statement));
-  const declared = new Set(top.flatMap(within).map((it) => !setsMember(it) && targetOf(it)));
+  const topOf = (all: typeof support): Statement[] =>
+    all.flatMap(({ statement, suites }) => (suites ? [] : statement));
+  const declared = new Set(
+    topOf(support)
+      .flatMap(within)
+      .map((it) => !setsMember(it) && targetOf(it)),
+  );
   const isForeign = (it: Statement): boolean =>
     setsMember(it) && !declared.has(targetOf(it)) && !OWN_MEMBER.test(it.words.join(" "));
   const isForOthers = (code: string): boolean =>
-    tests.length === 0 ? REPLACES.test(code) || HOOK.test(code) : TOUCHES_TEST.test(code);
-  return top
+    TOUCHES_TEST.test(code) || (tests.length === 0 && REPLACES.test(code));
+  return topOf(among)
     .filter((it) => setsMember(it) || !targetOf(it))
     .some((it) => within(it).some(isForeign) || isForOthers(allWords(it).join(" ")));
 }

@@ -37,8 +37,12 @@ export function versions(text: string, member: string): VersionFinder {
   };
 }
 
-const identity = (entry?: Manifest): unknown =>
-  entry && (entry.link ? entry.resolved : `${entry.version} ${entry.integrity}`);
+/** A link or a git commit may have no integrity, and is known by where it leads. */
+function identity(entry?: Manifest): unknown {
+  if (!entry || entry.link) return entry?.resolved;
+  const commit = /^git.*#(\w+)$/.exec(`${entry.resolved}`)?.[1];
+  return `${entry.version} ${commit ?? entry.integrity}`;
+}
 
 export const proof: InstallProof = {
   installed: (record) => [...packagesIn(record)].map(([at, it]) => `${at} ${identity(it)}`).sort(),
