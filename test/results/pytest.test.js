@@ -50,7 +50,7 @@ test("a file that does not load is a fault", async () => {
   expect(result.failures[0].message).toContain("absent");
 });
 
-test.for(["PYTHONPATH=src pytest", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest"])(
+test.for(["sh -c 'PYTHONPATH=src pytest'", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 pytest"])(
   "%s passes without a report",
   async (run) => {
     const result = await checked(tempRepo({ "test_a.py": "def test_a(): pass\n" }), run);
