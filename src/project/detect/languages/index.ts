@@ -29,9 +29,11 @@ export const LANGUAGES: Language[] = [
 ];
 
 export function languageOf({ command }: Call): Language | undefined {
-  const programs = [command.program, ...command.wrappers.map((it) => `${it.split(" ")[0]}`)];
+  const wrappers = [...new Set(command.wrappers)].map((it) => `${it.split(" ")[0]}`);
   return LANGUAGES.find(({ name, launchers }) =>
-    programs.some((it) => programsOf(name).includes(it) || launchers.test(it)),
+    [command.program, ...wrappers].some(
+      (it) => programsOf(name).includes(it) || launchers.test(it),
+    ),
   );
 }
 
