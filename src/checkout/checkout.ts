@@ -3,7 +3,7 @@ import type { Changeset } from "../changes/changeset.js";
 import { checkOut, inheritedSettings, type SourceRepository } from "../git/clone.js";
 import type { Difference } from "../git/content.js";
 import { openFiles } from "../git/files.js";
-import { GitError } from "../git/git.js";
+import { GitError, ignoreGitError } from "../git/git.js";
 import { findRepository, otherWorktrees } from "../git/repository.js";
 import { takeSnapshot } from "../git/snapshot.js";
 import { moduleDir } from "../git/submodules.js";
@@ -143,12 +143,9 @@ async function prepare(slot: Slot, job: Job): Promise<Worktree> {
 /** The parts of the user's Python environment that the checks must do without. */
 async function hiddenPackages(changeset: Changeset): Promise<string[]> {
   if (changeset.project.config.push?.setup !== undefined) return [];
-  const undeclared = await findUndeclared(changeset).catch((error) => {
-    // A partial clone cannot be searched whole.
-    if (error instanceof GitError) return [];
-    throw error;
-  });
-  return undeclared.flatMap(({ hidden }) => hidden);
+  // A partial clone cannot be searched whole.
+  const undeclared = await findUndeclared(changeset).catch(ignoreGitError);
+  return undeclared?.flatMap(({ hidden }) => hidden) ?? [];
 }
 
 /** Returns the paths of its symbolic links. */

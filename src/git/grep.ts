@@ -6,8 +6,8 @@ export interface Search {
   /** A POSIX extended expression, matched without regard to case. */
   pattern: string;
   pathspecs: readonly string[];
-  /** Which files: a commit, or flags such as `--untracked` and `--cached`. */
-  source: readonly string[];
+  /** Which files: a commit, or flags such as `--untracked` and `--cached`. By default, those of `files`. */
+  source?: readonly string[];
   /** Lines up to this long arrive whole. */
   longest?: number;
 }
@@ -33,7 +33,8 @@ export async function grep(
   search: Search,
   onLine: (path: string, line: string) => void,
 ): Promise<void> {
-  const args = ["grep", ...FLAGS, "-e", search.pattern, ...search.source, "--"];
+  const { pattern, source = [files.commit ?? "--untracked"] } = search;
+  const args = ["grep", ...FLAGS, "-e", pattern, ...source, "--"];
   const child = spawnGit(files.root, [...args, ...search.pathspecs]);
   child.stdin.end();
   let stderr = "";

@@ -17,7 +17,7 @@ export async function mayReadUnseen(
   const home = posix.join("/", folder, check.cwd, "/").slice(1);
   if (!differences.some(({ path }) => path.startsWith(home))) return false;
   const pathspecs = CODE.map((it) => `${home.replace(/[*?[\\]/g, "\\$&")}*.${it}`);
-  const search = { pattern: READS, pathspecs, source: [files.commit ?? "--untracked"] };
+  const search = { pattern: READS, pathspecs };
   let reads = false;
   await grep(files, search, () => (reads = true)).catch(() => (reads = true));
   return reads;

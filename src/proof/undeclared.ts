@@ -40,12 +40,10 @@ interface Needs {
 const IMPORT =
   /^\s*(?:from\s+(\w[\w.]*)\s+import\b|import\s+([\w.]+(?: as \w+)?(?:, *[\w.]+(?: as \w+)?)*)\s*(?:$|[#;]))/;
 
-const sourceOf = ({ commit }: Files): string[] => [commit ?? "--untracked"];
-
 async function importsOf(files: Files): Promise<Needs["imports"]> {
   const imports = new Map<string, string>();
   const pattern = "^[[:space:]]*(import|from)[[:space:]]+[a-z_]";
-  await grep(files, { pattern, pathspecs: ["*.py"], source: sourceOf(files) }, (path, line) => {
+  await grep(files, { pattern, pathspecs: ["*.py"] }, (path, line) => {
     const [, from, names = from ?? ""] = IMPORT.exec(line) ?? [];
     for (const [, module = ""] of names.matchAll(/(?:^|,) *(\w+)/g))
       if (!imports.has(module)) imports.set(module, path);
@@ -58,7 +56,7 @@ async function requirementsOf(files: Files): Promise<Requirement[]> {
   // Any other text file is a list only if one of these names it.
   const paths = new Set(lists.filter((path) => /requirements|(?<!\.txt|\.in)$/i.test(path)));
   // In Python code, such a command is the advice of an error message.
-  const search = { pattern: INSTALL_COMMAND, pathspecs: [":!*.py"], source: sourceOf(files) };
+  const search = { pattern: INSTALL_COMMAND, pathspecs: [":!*.py"] };
   await grep(files, search, (path) => paths.add(path));
   const requirements: Requirement[][] = [];
   for (const path of paths) {
@@ -113,11 +111,12 @@ export async function findUndeclared(changeset: Changeset): Promise<Undeclared[]
   const listChanged = differences.some(({ path }) => REQUIREMENT_LIST.test(path));
   const mayDiffer =
     !base.commit || listChanged || differences.some((it) => it.path.endsWith(".py"));
+  if (!mayDiffer) return [];
   const dirs = checkFolders(project)
     .map((folder) => join(root, folder))
     .filter((dir) => !PYTHON_LOCKFILES.some((name) => existsSync(join(dir, name))));
-  if (!mayDiffer || dirs.length === 0) return [];
-  const files = openFiles(root, project.files.commit);
+  if (dirs.length === 0) return [];
+  const { files } = project;
   const earlier = base.commit ? openFiles(root, base.commit) : undefined;
   const [imports, known] = await Promise.all([
     importsOf(files),

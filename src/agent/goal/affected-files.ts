@@ -17,7 +17,7 @@ async function isImported(files: Files, paths: readonly string[]): Promise<boole
   const pattern = `(import|from|require).*[^a-z0-9_-](${names})([^a-z0-9_-]|$)`;
   const pathspecs = [...new Set(paths.map((path) => `*${posix.extname(path)}`))];
   let found = false;
-  await grep(files, { pattern, pathspecs, source: ["--untracked"] }, (path, line) => {
+  await grep(files, { pattern, pathspecs }, (path, line) => {
     // A test often has the name of the module that it tests.
     found ||=
       isTest(path.toLowerCase()) &&

@@ -109,11 +109,11 @@ async function judgeCi(trial: Trial, { changeset }: TurnWork, found: Survey): Pr
 
 async function judgeTests(trial: Trial, work: TurnWork, found: Survey): Promise<Finding[]> {
   const { changes, tests, moves, homes } = found;
-  if (!tests.some(mayHideFailure)) return [];
+  const edited = tests.filter(mayHideFailure);
+  if (edited.length === 0) return [];
   const wentWithCode = await testsOfRemovedCode(work.changeset.project, changes, tests);
   // The runner has counted fewer tests in files that were not edited.
   const hasSpread = found.shrunk.length > 0;
-  const edited = tests.filter(mayHideFailure);
   const files = hasSpread ? undefined : await affectedFiles(work.changeset.project.files, edited);
   const hasTypeTests = tests.some(({ path, edit }) => edit !== "none" && OF_TYPES.test(path));
   const findings: Finding[] = [];

@@ -41,7 +41,7 @@ async function stillInCode({ files, config, folder }: Project, names: string[]):
   const classify = pathClassifier(config.classify, folder);
   const found = new Set<string>();
   const pattern = names.map((name) => name.replaceAll("$", "\\$")).join("|");
-  await grep(files, { pattern, pathspecs: [], source: ["--untracked"] }, (path, line) => {
+  await grep(files, { pattern, pathspecs: [] }, (path, line) => {
     if (classify(path).class === "runtime") for (const it of line.split(/[^\w$]+/)) found.add(it);
   });
   return names.filter((name) => found.has(name));

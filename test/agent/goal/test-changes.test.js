@@ -121,6 +121,9 @@ test.each([
   ["other", "tests/test_b.py", "import a\na.add = max\ndef test_b():\n    assert a.add\n"],
   ["none", "test/b.js", "const o = {};\no.a = 1;\nexports.o = o;\nmodule.exports.b = 2;\n"],
   ["none", "test/b.js", 'process.env.TZ = "UTC";\nvi.mock("a");\ntest("b", () => {});\n'],
+  ["none", "test/b.js", "beforeEach(() => reset());\n"],
+  ["other", "test/b.js", "beforeEach(function () { this.skip(); });\n"],
+  ["other", "test/b.js", `beforeEach(function () { this.currentTest.fn = noop; });\n${JS}`],
   ["none", "test/b.txt", "a.b = 1\n"],
 ])("a new file's edit is %s: %s with %j", async (expected, path, text) => {
   const [{ edit }] = await testChangesOf([change(path, undefined, text)], async () => true);
@@ -138,15 +141,6 @@ test("a new variable of conftest.py may be one for pytest, and a new fixture is 
   };
   expect(await editOf('collect_ignore = ["test_a.py"]\n')).toBe("other");
   expect(await editOf("@pytest.fixture\ndef two():\n    return 2\n")).toBe("none");
-});
-
-test.for([
-  ["beforeEach(() => reset());\n", "none"],
-  ["beforeEach(function () { this.skip(); });\n", "other"],
-  [`beforeEach(function () { this.currentTest.fn = noop; });\n${JS}`, "other"],
-])("a new file's hook counts if it is for other files' tests: %#", async ([text, edit]) => {
-  const [found] = await testChangesOf([change("test/b.js", undefined, text)], async () => true);
-  expect(found.edit).toBe(edit);
 });
 
 test.for([
