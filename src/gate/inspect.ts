@@ -92,7 +92,12 @@ async function withDueFiles(result: CheckResult, plan: Plan): Promise<CheckResul
     now &&
     (await observations.select(check, now, demandOf(trigger, project.config), content, world));
   if (!selection) return result;
-  const { whole, due, reused } = selection;
+  const { whole, due, reused, calls, from } = selection;
+  if (calls.length > 0) {
+    const { toolsIn } = await import("../observe/calls.js");
+    result = { ...result, reason: `${result.reason}; ${toolsIn(calls)} passed before` };
+  }
+  if (Object.keys(from.observation.files).length === 0) return result;
   if (whole) return { ...result, reason: `${result.reason}; all its files run, since ${whole}` };
   const reason = `${result.reason}; ${reused.length} of its files passed before, and any without a receipt runs`;
   return { ...result, reason, dueFiles: due.map(([path, why]) => ({ path, reason: why })) };

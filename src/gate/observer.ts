@@ -3,7 +3,16 @@ import { randomInt } from "node:crypto";
 import { join, resolve } from "node:path";
 import type { CheckResult } from "../api/verdict.js";
 import type { Content } from "../git/content.js";
-import { nameIn, type Observation, observationOf, type World } from "../observe/observation.js";
+import { couldFind, toolsIn } from "../observe/calls.js";
+import {
+  type Input,
+  nameIn,
+  type Observation,
+  observationOf,
+  type Reuse,
+  type Unit,
+  type World,
+} from "../observe/observation.js";
 import { Staleness } from "../observe/stale.js";
 import type { Trace } from "../observe/trace.js";
 import { type Check, toolsOf } from "../project/checks.js";
@@ -43,11 +52,18 @@ export interface Attempt {
   output?: string;
 }
 
-async function attempt(check: Check, launch: Launch, skip: readonly string[]): Promise<Attempt> {
+/** The part of a check that is left out. */
+type Part = Omit<Reuse, "from">;
+
+const NOTHING: Part = { files: [], calls: [] };
+const isAny = ({ files, calls }: Part): boolean => files.length + calls.length > 0;
+
+async function attempt(check: Check, launch: Launch, { files, calls }: Part): Promise<Attempt> {
+  const skip = files.map((it) => join(launch.root, it));
   const seen: Omit<Attempt, "result"> = { trace: undefined, results: undefined };
   const result = await runCheck(check, {
     ...launch,
-    observe: { skip: skip.map((it) => join(launch.root, it)), onTrace: (it) => (seen.trace = it) },
+    observe: { skip, calls: [...calls], onTrace: (it) => (seen.trace = it) },
     onResults: (results, output) => {
       seen.results = results;
       seen.output = output.tail().kept.toString();
@@ -83,8 +99,8 @@ function leavesMore(trace: Trace, { files }: Observation, root: string): boolean
 }
 
 /** Whether the files that ran have shown that the others' receipts cannot be leaned on. */
-function upsets(trace: Trace, { from }: Selection, left: string[], world: World): boolean {
-  const { inputs, files, shared } = from.observation;
+function upsets(trace: Trace, { from }: Selection, left: Part, world: World): boolean {
+  const { inputs, files, calls, shared } = from.observation;
   const { root } = world.view;
   const ran = [...trace.files.values()];
   const named = (paths: Iterable<string>): Set<string> =>
@@ -97,22 +113,28 @@ function upsets(trace: Trace, { from }: Selection, left: string[], world: World)
     return isSeen || written.has(claim) || claimed.has(claim);
   };
   const staleness = new Staleness(from.observation, world);
-  const isUpset = (path: string): boolean => {
-    const unit = files[path];
+  const isUpset = (unit: Unit | undefined): boolean => {
     if (!unit || staleness.of(unit) || unit.claims?.some(isTaken)) return true;
-    return unit.inputs.some((at) => written.has(`${inputs[at]?.[1]}`));
+    const own = unit.inputs.map((at) => inputs[at] as Input);
+    const searched = own.flatMap(([kind, name]) => (kind === "search" ? resolve(root, name) : []));
+    return own.some(([, name]) => written.has(name)) || couldFind(new Set(searched), trace.written);
   };
+  const units = [...left.files.map((it) => files[it]), ...left.calls.map((it) => calls[it])];
   if (leavesMore(trace, from.observation, root)) return true;
-  return Boolean(trace.indivisible ?? staleness.of(shared)) || left.some(isUpset);
+  return Boolean(trace.indivisible ?? staleness.of(shared)) || units.some(isUpset);
 }
 
-function withCounts(result: CheckResult, ran: number, reused: number): CheckResult {
+function withCounts(result: CheckResult, ran: number, { files, calls }: Part): CheckResult {
   const { tests, status, flaky } = result;
-  const reason = `ran ${ran} of ${ran + reused} files; the others passed before`;
+  const reused = files.length;
+  const reason = [
+    ...(reused > 0 ? [`ran ${ran} of ${ran + reused} files; the others passed before`] : []),
+    ...(calls.length > 0 ? [`${toolsIn(calls)} passed before`] : []),
+  ].join("; ");
   return {
     ...result,
     ...(tests && ran + reused > 0 && { tests: { ...tests, files: ran, reused } }),
-    ...(status === "passed" && !flaky && reused > 0 && { reason, narrowed: true }),
+    ...(status === "passed" && !flaky && reason && { reason, narrowed: true }),
   };
 }
 
@@ -130,23 +152,30 @@ export async function runObserved(
   const demand = demandOf(changeset.trigger, changeset.project.config);
   const selection = now ? await observations.select(check, now, demand, content, world) : undefined;
   const sample = selection ? sampleOf(selection) : new Set<string>();
-  const skip = selection?.reused.filter((path) => !sample.has(path)) ?? [];
-  const leftBy = ({ trace }: Attempt): string[] =>
-    skip.filter((path) => trace?.skipped.has(join(launch.root, path)));
+  const skip: Part = {
+    files: selection?.reused.filter((path) => !sample.has(path)) ?? [],
+    calls: selection?.calls ?? [],
+  };
+  const leftBy = ({ trace }: Attempt): Part => ({
+    files: skip.files.filter((path) => trace?.skipped.has(join(launch.root, path))),
+    calls: skip.calls.filter((name) => trace?.skippedCalls.has(name)),
+  });
 
   let last = await attempt(check, launch, skip);
-  if (skip.length > 0 && !launch.signal.aborted && selection) {
+  if (isAny(skip) && !launch.signal.aborted && selection) {
     const { result, trace, results } = last;
     const left = leftBy(last);
     const isUnexplained =
-      result.status === "failed" && (results?.files.size === 0 || !!trace?.indivisible);
+      result.status === "failed" &&
+      (!trace || left.files.length > 0) &&
+      (results?.files.size === 0 || !!trace?.indivisible);
     const isUpset =
       result.status === "passed" && (!trace || upsets(trace, selection, left, await world()));
-    if ((!trace || left.length > 0) && (isUnexplained || isUpset)) {
+    if ((!trace || isAny(left)) && (isUnexplained || isUpset)) {
       run.session.inform(
         `${check.name} runs again with all its files, since a part does not tell.`,
       );
-      last = await attempt(check, launch, []);
+      last = await attempt(check, launch, NOTHING);
       if (isUnexplained && last.result.status === "passed")
         receipts.limitObserving(check, "it fails when only some of its files run");
     }
@@ -171,21 +200,28 @@ export async function runObserved(
   const counts = (path: string): boolean =>
     listing.entries.has(path) || (check.step === "test" && !path.split("/").includes(STORE_NAME));
   const ran = [...trace.files.keys()].map((path) => gitPath(launch.root, path));
-  const counted = withCounts(result, ran.filter(counts).length, left.filter(counts).length);
+  const counted = withCounts(result, ran.filter(counts).length, {
+    ...left,
+    files: left.files.filter(counts),
+  });
   if (wrong.length > 0) return { result: counted };
   // A runner that stopped early never came to some of the files that have a receipt.
   const kept =
     result.status === "passed"
       ? left
-      : skip.filter((it) => !trace.files.has(join(launch.root, it)));
+      : { ...skip, files: skip.files.filter((it) => !trace.files.has(join(launch.root, it))) };
   const mayKeep =
     selection &&
-    kept.length > 0 &&
+    isAny(kept) &&
     (result.status === "passed" || !upsets(trace, selection, kept, await world()));
-  const reuse = mayKeep ? { from: selection.from.observation, files: kept } : undefined;
+  const reuse = mayKeep ? { from: selection.from.observation, ...kept } : undefined;
   const observation = observationOf(trace, await world(), reuse);
   observation.indivisible ??= receipts.observingLimit(check)?.why;
-  if (result.status === "failed" && !isOneRunner(check)) observation.files = {};
+  // A failure may have kept a second call from running the same tool or files another way.
+  if (result.status === "failed") {
+    for (const name of trace.calls.keys()) delete observation.calls[name];
+    if (!isOneRunner(check)) observation.files = {};
+  }
   const looked = lookedOutside(trace, await world());
   return {
     result: counted,
@@ -197,8 +233,11 @@ export async function runObserved(
   };
 }
 
-function lookedOutside({ shared, beside, files }: Trace, { view }: World): [string, string][] {
-  const all = [shared, beside, ...files.values()].flatMap(({ paths }) => [
+function lookedOutside(
+  { shared, beside, calls, files }: Trace,
+  { view }: World,
+): [string, string][] {
+  const all = [shared, beside, ...calls.values(), ...files.values()].flatMap(({ paths }) => [
     ...paths.read,
     ...paths.resolve,
   ]);
@@ -209,7 +248,8 @@ function lookedOutside({ shared, beside, files }: Trace, { view }: World): [stri
     .map((path) => [path, view.stat(path)]);
 }
 
-/** Otherwise a failure may have kept a second call from running the same files another way. */
-function isOneRunner({ calls }: Check): boolean {
-  return calls.filter(({ tool }) => tool).length === 1 && calls.at(-1)?.tool !== undefined;
+function isOneRunner(check: Check): boolean {
+  const runners = toolsOf(check).filter(({ kinds }) => !/lint|typecheck/.test(`${kinds[0]}`));
+  const first = check.calls.findIndex(({ tool }) => tool === runners[0]?.name);
+  return runners.length === 1 && check.calls.slice(first).every(({ tool }) => tool);
 }

@@ -27,6 +27,8 @@ export interface Observation {
   inputs: Input[];
   shared: Unit;
   beside: Unit;
+  /** The calls of linters and typecheckers that passed, by name. */
+  calls: Record<string, Unit>;
   /** The files that passed, by their paths from the root. */
   files: Record<string, Unit>;
   indivisible?: string | undefined;
@@ -38,10 +40,11 @@ export interface World {
   env: NodeJS.ProcessEnv;
 }
 
-/** Files that did not run, with the observation that vouches for them. */
+/** Files and calls that did not run, with the observation that vouches for them. */
 export interface Reuse {
   from: Observation;
   files: readonly string[];
+  calls: readonly string[];
 }
 
 export function presentValue(kind: InputKind, name: string, { view, env }: World): string {
@@ -57,8 +60,8 @@ export function nameIn(root: string, path: string): string {
   return isInside(root, path) ? gitPath(root, path) : path.replaceAll("\\", "/");
 }
 
-export function unitsOf({ shared, beside, files }: Observation): Unit[] {
-  return [shared, beside, ...Object.values(files)];
+export function unitsOf({ shared, beside, calls, files }: Observation): Unit[] {
+  return [shared, beside, ...Object.values(calls), ...Object.values(files)];
 }
 
 /** Why the check as a whole may depend on anything. */
@@ -133,6 +136,10 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
     const claims = file.claims && !file.blind ? [...file.claims].map(nameOf) : undefined;
     files[nameOf(path)] = { ...unit, leaves: file.leaves && [...file.leaves], claims };
   }
+  const calls: Observation["calls"] = {};
+  for (const name of reuse?.calls ?? [])
+    calls[name] = { inputs: carry(reuse?.from.calls[name] as Unit) };
+  for (const [name, reads] of trace.calls) calls[name] = unitOf(reads, false);
   for (const [folder, [at, stems]] of misses)
     inputs[at] = ["misses", missesName(folder, stems), ""];
   const installed = new Set([
@@ -153,5 +160,5 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
     ...(reuse ? carry(reuse.from.shared) : []),
   ];
   shared.inputs = [...new Set([...shared.inputs, ...always])];
-  return { inputs, shared, beside, files, indivisible: trace.indivisible };
+  return { inputs, shared, beside, calls, files, indivisible: trace.indivisible };
 }

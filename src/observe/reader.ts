@@ -3,10 +3,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { Event, Work } from "../probe/events.js";
+import { Calls } from "./calls.js";
 import { inputsOf, type NativeCall } from "./native.js";
 import type { Places } from "./places.js";
 import { judgePrograms, lineOf, type Spawn, type Start } from "./programs.js";
-import { ACCESSES, type Access, type FileTrace, noReads, type Reads, type Trace } from "./trace.js";
+import { type Access, addReads, type FileTrace, noReads, type Reads, type Trace } from "./trace.js";
 import { variableInput } from "./variables.js";
 import { Writes } from "./writes.js";
 
@@ -22,22 +23,19 @@ const HARMLESS_ADDON =
 
 const placeAt = (address: string): string => (/^\d+$/.test(address) ? `port ${address}` : address);
 
-function addReads(to: Reads, from: Reads): void {
-  for (const access of ACCESSES) for (const path of from.paths[access]) to.paths[access].add(path);
-  for (const name of from.variables) to.variables.add(name);
-  to.blind ??= from.blind;
-}
-
 export class Reader {
   readonly #trace: Trace = {
     shared: noReads(),
     beside: noReads(),
+    calls: new Map(),
+    skippedCalls: new Set(),
     files: new Map(),
     skipped: new Set(),
     written: new Set(),
     installed: new Set(),
   };
   readonly #writes = new Writes();
+  readonly #calls = new Calls();
   readonly #starts = new Map<string, Start[]>();
   readonly #killed = new Set<string>();
   /** The test files that listen at each address, and `""` for all else. */
@@ -127,6 +125,10 @@ export class Reader {
       case "skipped":
         this.#trace.skipped.add(this.places.find(event.file).path);
         return;
+      case "call":
+        if (event.state === "skipped") this.#trace.skippedCalls.add(event.name);
+        else this.#calls.of(event.name).owed += event.state === "begun" ? 1 : -1;
+        return;
       case "found":
       case "ran":
         this.#tally(event);
@@ -166,6 +168,7 @@ export class Reader {
       if (!reads.paths.read.size && !this.#writes.has(file))
         reads.blind ??= "it was not seen to run";
     }
+    this.#calls.addTo(trace);
     if (this.#besideMayWrite || !(trace.files.size || trace.skipped.size)) {
       addReads(trace.shared, trace.beside);
       trace.beside = noReads();
@@ -174,11 +177,23 @@ export class Reader {
   }
 
   #readsOf({ file, beside }: Work): Reads {
+    if (!file && typeof beside === "string") return this.#calls.of(beside).reads;
     if (!file) return beside ? this.#trace.beside : this.#trace.shared;
     const { path } = this.places.find(file);
     const reads: FileTrace = this.#trace.files.get(path) ?? { ...noReads(), passed: false };
     this.#trace.files.set(path, reads);
     return reads;
+  }
+
+  /** What such a tool reads, all others may depend on. */
+  #mayWrite({ beside }: Work): void {
+    if (typeof beside === "string") this.#calls.of(beside).partOf = "shared";
+    else if (beside) this.#besideMayWrite = true;
+  }
+
+  /** It depends on a test file or another tool, or they on it, so it cannot be left out. */
+  #entangle({ beside }: Work): void {
+    if (typeof beside === "string") this.#calls.of(beside).partOf ??= "beside";
   }
 
   #inherit(heir: Reads, from: Reads): void {
@@ -215,13 +230,14 @@ export class Reader {
     this.#writes.add(path, isThroughLink ? { ...event, keeps: true } : event, work.file);
     if (event.folder && event.existed) return;
     if (work.file && (owner === "project" || owner === "outside")) this.#trace.written.add(path);
-    else if (work.beside && owner === "project") this.#besideMayWrite = true;
+    else if (owner === "project") this.#mayWrite(work);
+    else this.#entangle(work);
   }
 
   #look(access: Access, given: string, at: number, work: Work): void {
     const { path, links } = this.places.find(given);
     // An incremental build writes only what is out of date.
-    if (work.beside && BUILD_INFO.test(path)) this.#besideMayWrite = true;
+    if (work.beside && BUILD_INFO.test(path)) this.#mayWrite(work);
     for (const link of links)
       if (
         !this.places.isGiven(this.places.find(link).path) ||
@@ -261,6 +277,7 @@ export class Reader {
     }
     if (work.file && this.#writes.isScratch(path, work.file)) this.#claim(path, work);
     if (this.#writes.isMade(path, at)) {
+      this.#entangle(work);
       // A build finds a new source by a search, which is no file's input.
       if (access === "list" && work.file && owner === "project" && this.#writes.isBuilt(path))
         this.#trace.indivisible ??= `${this.#name(work.file)} lists what the command builds`;

@@ -16,8 +16,9 @@ import { ABSENT, below, split, stemsOf } from "./view.js";
 const INERT = /(?<!(^|\/)test[^/]*)\.txt$|\.(log|[ct]sv|png|jpe?g|gif|pdf|zip|diff|bak|orig|tmp)$/;
 
 /** Whether the tools took up files of that type, as ESLint does Markdown with a plugin. */
-function takenBy({ inputs, shared, beside, files }: Observation): (path: string) => boolean {
-  const read = [...shared.inputs, ...beside.inputs]
+function takenBy({ inputs, shared, beside, calls, files }: Observation): (path: string) => boolean {
+  const read = [shared, beside, ...Object.values(calls)]
+    .flatMap((unit) => unit.inputs)
     .map((at) => inputs[at] as Input)
     .filter(([kind, name, value]) => kind === "read" && value !== ABSENT && !isSetting(name))
     .map(([, name]) => name);
@@ -55,11 +56,13 @@ export class Staleness {
     return this.of({ inputs: inputs.flatMap((it, at) => (isSource(it) ? at : [])) });
   }
 
-  /** A file that a tool's search would find now and did not then. */
-  newFile(): string | undefined {
+  /** A file that a tool's search, or one in these units, would find now and did not then. */
+  newFile(units?: readonly Unit[]): string | undefined {
+    const { inputs } = this.observation;
+    const own = units?.flatMap((unit) => unit.inputs.map((at) => inputs[at] as Input));
     const { listing } = this.world.view;
     const isTaken = takenBy(this.observation);
-    for (const [kind, folder, value] of this.observation.inputs) {
+    for (const [kind, folder, value] of own ?? inputs) {
       if (kind !== "search") continue;
       const before = new Set(value.split("/"));
       const found = [...(listing.namesIn(folder) ?? [])]

@@ -40,6 +40,10 @@ export interface Trace {
   shared: Reads;
   /** What known tools that only read did beside the runner. No file depends on it. */
   beside: Reads;
+  /** Of those tools, the calls that passed and rest on nothing that a test did, by name. */
+  calls: Map<string, Reads>;
+  /** The calls that ended at once because they were asked to. */
+  skippedCalls: Set<string>;
   /** The files that ran, by absolute path. */
   files: Map<string, FileTrace>;
   /** The files that the runner found, and left out because it was asked to. */
@@ -50,6 +54,12 @@ export interface Trace {
   written: Set<string>;
   /** The files that were read in a `node_modules` or a `site-packages`. */
   installed: Set<string>;
+}
+
+export function addReads(to: Reads, from: Reads): void {
+  for (const access of ACCESSES) for (const path of from.paths[access]) to.paths[access].add(path);
+  for (const name of from.variables) to.variables.add(name);
+  to.blind ??= from.blind;
 }
 
 export function noReads(blind?: string): Reads {

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
+  CONNECTS,
   type Event,
   type Handover,
   OBSERVE,
@@ -27,6 +28,8 @@ export interface TracerOptions {
   env: NodeJS.ProcessEnv;
   /** Files that have a receipt, by absolute path. */
   skip?: Iterable<string> | undefined;
+  /** Calls that have one, by name. */
+  calls?: string[] | undefined;
   /** The bundled recorder, if it is not beside this code. */
   recorder?: string | undefined;
 }
@@ -79,7 +82,7 @@ async function read(folder: string, top: Spawn, reader: Reader): Promise<void> {
 }
 
 export async function openTracer(options: TracerOptions): Promise<Tracer> {
-  const { line, cwd, env, skip = [] } = options;
+  const { line, cwd, env, skip = [], calls = [] } = options;
   const recorder = options.recorder ?? fileURLToPath(new URL("./recorder.cjs", import.meta.url));
   const places = (): Places => new Places(options.root, [dirname(recorder)]);
   const unobserved = (why: string): Trace => {
@@ -96,7 +99,7 @@ export async function openTracer(options: TracerOptions): Promise<Tracer> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => {});
   try {
     folder = await mkdtemp(join(tmpdir(), "verify-gate-trace-"));
-    const orders: Orders = { root, skip: [...skip].map((it) => before.find(it).path) };
+    const orders: Orders = { root, skip: [...skip].map((it) => before.find(it).path), calls };
     await writeFile(join(folder, ORDERS), JSON.stringify(orders));
     python = await withPythonRecorder(join(dirname(recorder), "python"), folder, line, env);
   } catch (error) {
@@ -104,7 +107,7 @@ export async function openTracer(options: TracerOptions): Promise<Tracer> {
     return { line, env, finish: async () => unobserved(messageOf(error)) };
   }
 
-  const handover: Handover = { folder, root, spawn: TOP };
+  const handover: Handover = { folder, root, spawn: TOP, direct: !CONNECTS.test(line) };
   const path = env.PATH ?? env.Path ?? "";
   const top: Spawn = { is: "spawn", id: TOP, argv: ["sh", "-c", line], cwd, path, at: Date.now() };
   return {

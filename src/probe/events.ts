@@ -14,20 +14,27 @@ export interface Handover extends Work {
   root: string;
   /** The `id` of the `spawn` that led to this process, also through a shell. */
   spawn: string;
+  /** Only launchers and plain lines lie between the check and this process, so only its status counts. */
+  direct?: boolean | undefined;
 }
+
+/** In a shell line, what may feed a program or take its output. */
+export const CONNECTS = /[|<>`]|\$\(/;
 
 export interface Orders {
   root: string;
   /** Files that a runner should leave out: absolute, with links resolved. */
   skip: string[];
+  /** The names of the calls that should end at once, as passed. */
+  calls: string[];
 }
 
 /** Whom the events that follow count for. With neither field, that is every file. */
 export interface Work {
   /** A test file, or a file that a formatter judges. Absolute. */
   file?: string | undefined;
-  /** A tool that only reads, and whose result no test depends on. */
-  beside?: boolean | undefined;
+  /** A tool that only reads, and whose result no test depends on. A `direct` call gives its name. */
+  beside?: boolean | string | undefined;
 }
 
 /** `at` is the system's clock in milliseconds, with a fraction. Paths are absolute. */
@@ -85,4 +92,6 @@ export type Event =
   | { is: "leaves"; what: string }
   /** A runner means to run the file. It has passed if each `found` has a `ran` that passed. */
   | { is: "found" | "skipped"; file: string }
-  | { is: "ran"; file: string; passed: boolean };
+  | { is: "ran"; file: string; passed: boolean }
+  /** Of a linter or typechecker. `name` is its program, a space and a digest of its arguments. */
+  | { is: "call"; name: string; state: "begun" | "passed" | "skipped" };

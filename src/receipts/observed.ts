@@ -20,10 +20,11 @@ import { definitionOf, type Fingerprint } from "./fingerprint.js";
 import { countsFor, type Demand } from "./scope.js";
 import { type Observed, type Pass, ReceiptStore } from "./store.js";
 
-/** Which of a check's files need not run. */
+/** Which of a check's files, and of its calls of linters and typecheckers, need not run. */
 export interface Selection {
   from: Observed;
   reused: string[];
+  calls: string[];
   /** Those that passed once and must run again, each with the reason. */
   due: [path: string, reason: string][];
   /** Why all must run, if they must. */
@@ -129,9 +130,10 @@ export class Observations {
     world: () => Promise<World>,
   ): Promise<Selection | undefined> {
     const from = await this.latest(check);
-    if (!from || Object.keys(from.observation.files).length === 0) return undefined;
-    const { shared, files, indivisible } = from.observation;
-    const none = (whole: string): Selection => ({ from, reused: [], due: [], whole });
+    if (!from) return undefined;
+    const { shared, files, calls, indivisible } = from.observation;
+    if (Object.keys({ ...files, ...calls }).length === 0) return undefined;
+    const none = (whole: string): Selection => ({ from, reused: [], calls: [], due: [], whole });
     if (!countsFor(from, now, demand)) return none("the last run had another install or toolchain");
     if (indivisible) return none(indivisible);
     const { compare, impact } = this.changeset;
@@ -144,7 +146,13 @@ export class Observations {
     const staleness = new Staleness(from.observation, await world(), new Set(lacking));
     const whole = staleness.of(shared) ?? (isSame ? undefined : shared.blind);
     if (whole) return none(whole);
-    const selection: Selection = { from, reused: [], due: [] };
+    // A tool's search may come upon a new file of a build's, which git ignores.
+    const mayBeBuilt = !isSame && this.changeset.project.checks.some((it) => prepares(it, check));
+    // What was not observed may take a tool's output.
+    const held = Object.entries(mayBeBuilt || shared.blind ? {} : calls).flatMap(([name, unit]) =>
+      (staleness.of(unit) ?? staleness.newFile([shared, unit])) ? [] : name,
+    );
+    const selection: Selection = { from, reused: [], calls: held, due: [] };
     for (const [path, unit] of Object.entries(files)) {
       const reason =
         staleness.of(unit) ??

@@ -10,7 +10,7 @@ import { isUntracked } from "../store/trust.js";
 import { digest } from "../util/digest.js";
 import { attempt } from "../util/errors.js";
 
-const VERSION = 6;
+const VERSION = 7;
 
 /** The record that a check passed, or failed. */
 export type Receipt = Pass | Failure;

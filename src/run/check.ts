@@ -27,8 +27,8 @@ export interface Launch {
   grouped: boolean;
   /** What its test runners are asked for. */
   request?: Request;
-  /** Has it observed. `skip` are the files that its runners may leave out. */
-  observe?: { skip: string[]; onTrace(trace: Trace): void };
+  /** Has it observed. `skip` are the files, and `calls` the calls of tools, that may be left out. */
+  observe?: { skip: string[]; calls: string[]; onTrace(trace: Trace): void };
   onTest?: TestListener;
   /** Gets all that its tools reported, after each try. */
   onResults?(results: Results, output: OutputBuffer): void;
@@ -81,7 +81,7 @@ export async function runOnce(
     observe &&
     (await (
       await import("../observe/tracer.js")
-    ).openTracer({ line, root, cwd, env, skip: observe.skip }));
+    ).openTracer({ line, root, cwd, env, skip: observe.skip, calls: observe.calls }));
   const collector = await Collector.open({
     line: tracer?.line ?? line,
     root,

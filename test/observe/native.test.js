@@ -34,7 +34,7 @@ test("the native tsc is asked what it read, unless it emits", async () => {
     "lib/unused.ts": "",
   });
   symlinkSync(resolve("node_modules"), join(root, "node_modules"));
-  const { status, text, shared } = await observe(root, "node_modules/.bin/tsc --noEmit");
+  const { status, text, shared } = await observe(root, "node_modules/.bin/tsc --noEmit >/dev/null");
   expect([status, shared.blind], text).toEqual([0, undefined]);
   expect(shared.read).toEqual(expect.arrayContaining(["base.json", "lib/b.ts", "src/a.ts"]));
   expect(shared.read).not.toContain("lib/unused.ts");

@@ -32,7 +32,13 @@ function observe({ content, others = [], shared = {}, file = {}, passed = true }
     env: {},
   };
   const files = new Map([[join(root, "a.test.js"), { ...readsOf(file), passed }]]);
-  const trace = { shared: readsOf(shared), beside: noReads(), files, installed: new Set() };
+  const trace = {
+    shared: readsOf(shared),
+    beside: noReads(),
+    calls: new Map(),
+    files,
+    installed: new Set(),
+  };
   return { world, observation: observationOf(trace, world) };
 }
 
@@ -91,6 +97,7 @@ test.each([
     const nothing = {
       shared: noReads(),
       beside: noReads(),
+      calls: new Map(),
       files: new Map(),
       installed: new Set(),
     };

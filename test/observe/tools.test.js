@@ -43,11 +43,12 @@ test("a build with esbuild is blind", async () => {
 
 test("a linter is beside the runner, and a compiler that writes is not", async () => {
   const compilerOptions = { outDir: "out", lib: ["es5"], noCheck: true, types: [] };
-  const { status, text, shared, beside } = await run(
+  const { status, text, shared, calls } = await run(
     { "eslint.config.js": "module.exports = [{}]", "a.test.js": "", "lib/b.js": "" },
     "node_modules/.bin/eslint . && node --test a.test.js",
   );
   expect(status, text).toBe(0);
+  const [beside] = Object.values(calls);
   expect(beside).toMatchObject({ search: [".", "lib"], list: [], blind: undefined });
   expect(beside.read).toContain("lib/b.js");
   expect(shared.read).not.toContain("lib/b.js");

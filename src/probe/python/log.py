@@ -65,7 +65,8 @@ def is_file(whom):
 
 
 def fields_of(whom):
-    return {"file": whom if is_file(whom) else None, "beside": whom == BESIDE or None}
+    beside = (handover.get("beside") or True) if whom == BESIDE else None
+    return {"file": whom if is_file(whom) else None, "beside": beside}
 
 
 def line(kind, **fields):

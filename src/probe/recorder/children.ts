@@ -1,7 +1,7 @@
 // Children and threads get the recorder as they start, so that the program never sees its variables.
 import { resolve } from "node:path";
 import threads from "node:worker_threads";
-import { type Handover, OBSERVE, type Work } from "../events.js";
+import { CONNECTS, type Handover, OBSERVE, type Work } from "../events.js";
 import { keepingProbe, withoutProbe, withProbe } from "../node-options.js";
 import { around, before, binding, type Foreign, guard } from "./intercept.js";
 import { blind, currentWork, handOver, now, tell, uniqueName } from "./log.js";
@@ -14,10 +14,15 @@ export interface Child {
   work: Work;
   /** An adapter knows by a rule what it reads. */
   isCovered?: boolean;
+  /** Its parent goes by nothing but its status. */
+  isLaunched?: boolean;
 }
 
 const variables = process.env;
 const adapters: ((child: Child) => void)[] = [];
+let direct = false;
+
+export const isDirect = (): boolean => direct;
 
 export function onChild(adapter: (child: Child) => void): void {
   adapters.push(adapter);
@@ -33,7 +38,9 @@ export function takeHandover(): Handover | undefined {
   // Node 24 hands the options of `node --test` on to its children as arguments.
   const at = process.execArgv.indexOf(`--require=${__filename}`);
   if (at >= 0) process.execArgv.splice(at, 1);
-  return typeof text === "string" ? JSON.parse(text) : undefined;
+  const handover: Handover | undefined = typeof text === "string" ? JSON.parse(text) : undefined;
+  direct = handover?.direct === true;
+  return handover;
 }
 
 function equip(options: Foreign): string | undefined {
@@ -52,10 +59,12 @@ function equip(options: Foreign): string | undefined {
   if (child.isCovered) return undefined;
   const id = uniqueName();
   tell({ is: "spawn", id, argv, cwd: child.cwd, path: value("PATH") ?? "", at: now() });
+  const handover = handOver(id, child.work);
+  if (direct && child.isLaunched && !CONNECTS.test(argv.join(" "))) handover.direct = true;
   options.envPairs = [
     ...pairs.filter((it) => !it.startsWith("NODE_OPTIONS=")),
     `NODE_OPTIONS=${withProbe(value("NODE_OPTIONS"), __filename)}`,
-    `${OBSERVE}=${JSON.stringify(handOver(id, child.work))}`,
+    `${OBSERVE}=${JSON.stringify(handover)}`,
   ];
   const [shell = "", flag, line] = argv;
   if (/(^|\/)(ba|da)?sh$/.test(shell) && flag === "-c" && line)

@@ -114,7 +114,7 @@ export const handOver = (spawn: string, to = work): Handover => ({ folder, root,
 /** What this thread does from now on counts for that work, and so do the children that it starts. */
 export function workFor(next: Work): void {
   work = { file: next.file, beside: next.beside };
-  workKey = next.file ?? (next.beside ? "beside" : "");
+  workKey = next.file ?? (next.beside ? `beside ${next.beside}` : "");
   if (saidFor.size > MOST_WORKS) saidFor.clear();
   said = saidFor.get(workKey) ?? new Set();
   saidFor.set(workKey, said);
@@ -170,14 +170,14 @@ export function indivisible(why: string): void {
   tell({ is: "indivisible", why });
 }
 
+export function orders(): Pick<Orders, "skip" | "calls"> {
+  const read = (): Orders => JSON.parse(quietly(() => readFileSync(join(folder, ORDERS), "utf8")));
+  return attempt(read) ?? { skip: [], calls: [] };
+}
+
 /** A runner has found this file, by its real path. False if it is to be left out. */
 export function takes(file: string): boolean {
-  toSkip ??= new Set(
-    attempt(() => {
-      const text = quietly(() => readFileSync(join(folder, ORDERS), "utf8"));
-      return (JSON.parse(text) as Orders).skip;
-    }),
-  );
+  toSkip ??= new Set(orders().skip);
   const isTaken = !toSkip.has(file);
   tell({ is: isTaken ? "found" : "skipped", file });
   return isTaken;

@@ -5,7 +5,7 @@ import { adaptC8, adaptNyc } from "./coverage.js";
 import { adaptEsbuild } from "./esbuild.js";
 import { adaptJest, adaptJestWorker } from "./jest.js";
 import { adaptLauncher } from "./launchers.js";
-import { adaptEslint, adaptTsc } from "./linters.js";
+import { linter, typechecker } from "./linters.js";
 import { adaptNodeTest } from "./node-test.js";
 import { adaptPrettier } from "./prettier.js";
 import { runnerAbove } from "./runner.js";
@@ -24,9 +24,9 @@ const ADAPTERS: Adapter[] = [
   [/^(npm|pnpm|yarn|corepack|cross-env|npm-run-all2?|concurrently|tsx)$/, /./, adaptLauncher],
   [/^c8$/, /^bin\//, adaptC8],
   [/^nyc$/, /^bin\//, adaptNyc],
-  [/^eslint$/, /^bin\//, adaptEslint],
-  [/^tsd$/, /^dist\/cli/, adaptTsc],
-  [/^typescript$/, /^bin\/tsc$/, adaptTsc],
+  [/^eslint$/, /^bin\//, linter("eslint")],
+  [/^tsd$/, /^dist\/cli/, typechecker("tsd")],
+  [/^typescript$/, /^bin\/tsc$/, typechecker("tsc")],
   [/^vitest$/, /^vitest\.mjs$/, adaptVitest],
   [/^jest(-cli)?$/, /^bin\//, adaptJest],
   [/^prettier$/, /^bin\/prettier\.cjs$/, adaptPrettier],
@@ -46,8 +46,8 @@ export function adapt(main = ""): void {
   adaptTinypool();
   const { NODE_V8_COVERAGE: counts } = process.env;
   if (counts) ignore((path) => path.startsWith(counts));
-  // A tool that a test starts is part of that test.
-  if (currentWork().file) return;
+  // A tool that a test or a linter starts is part of that.
+  if (currentWork().file || typeof currentWork().beside === "string") return;
   const script = main.replaceAll("\\", "/");
   const [, home = "", name = "", file = ""] = PACKAGE.exec(script) ?? [];
   if (!isMainThread) adaptWorker();

@@ -1,5 +1,6 @@
 // Programs that only start others.
 import { sep } from "node:path";
+import { onChild } from "../children.js";
 import { ignore, projectRoot, searchMode } from "../log.js";
 import { copiesForChildren } from "../variables.js";
 
@@ -11,6 +12,7 @@ const SETTINGS = /[\\/]\.?(npmrc|yarnrc(\.yml)?|package\.json)$/;
  */
 export function adaptLauncher(): void {
   copiesForChildren();
+  onChild((child) => (child.isLaunched = true));
   searchMode("folders");
   const root = projectRoot() + sep;
   ignore((path) => !(path + sep).startsWith(root) && !SETTINGS.test(path));

@@ -54,18 +54,20 @@ export function throughout(
   });
 }
 
-/** Files get their verdicts last, since a failure that is no file's would not come again without them. */
-export function judgeAtExit(verdicts: (hasFailed: boolean) => [string, boolean][]): void {
-  // After the other listeners, in one of which Jest sets its status.
+/** After the other listeners, in one of which Jest sets its status. */
+export function atExit(action: (hasFailed: boolean) => void): void {
   around(process, "emit", (call, [event, code]) => {
     const result = call();
-    if (event !== "exit") return result;
-    guard(() => {
-      const hasFailed = Boolean(Number(code || process.exitCode));
-      const all = verdicts(hasFailed);
-      const isUnexplained = hasFailed && all.every(([, passed]) => passed);
-      for (const [file, passed] of all) ran(file, passed && !isUnexplained);
-    });
+    if (event === "exit") guard(() => action(Boolean(Number(code || process.exitCode))));
     return result;
+  });
+}
+
+/** Files get their verdicts last, since a failure that is no file's would not come again without them. */
+export function judgeAtExit(verdicts: (hasFailed: boolean) => [string, boolean][]): void {
+  atExit((hasFailed) => {
+    const all = verdicts(hasFailed);
+    const isUnexplained = hasFailed && all.every(([, passed]) => passed);
+    for (const [file, passed] of all) ran(file, passed && !isUnexplained);
   });
 }
