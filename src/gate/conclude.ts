@@ -77,7 +77,7 @@ export function concludeStale(
   return {
     outcome: "stale",
     exitCode: EXIT.tryAgain,
-    reason: `${formatList([path])} changed during the run, so the result of ${check} does not count. If the check itself rewrites it, move that command to "fix".`,
+    reason: `${formatList([path])} changed during the run, so the result of ${check} does not count. If the check itself writes it, add it to .gitignore or move that command to "fix".`,
     next: again(options),
   };
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { namesIn } from "../system/files.js";
 
 const PYTHON = /(^|\/)(__pycache__\/[^/]+\.pyc|[^/]+\.egg-info\/[^/]+)$/;
 /** It is empty for a moment when a run beside this one makes the store. */
@@ -8,6 +9,24 @@ const STORE_RULE = /(^|\/)\.verify\/\.gitignore$/;
 const CARGO_NAMES = /^(CACHEDIR\.TAG|\.rust\w+\.json|\.future-incompat-report\.json|tmp\/)$/;
 /** One of these is in each folder that it makes there: a profile's, a platform's, the docs'. */
 const CARGO_MARKS = [".cargo-lock", ".fingerprint", "CACHEDIR.TAG", "crates.js"];
+/** A file of a coverage report, by its path from the folder that holds the report. */
+export const COVERAGE =
+  /^(coverage|htmlcov|\.nyc_output)\/(.*\/)?([^/]+\.(html|css|png|info|lcov|xml)|(coverage-[^/]+|status|[\da-f-]{36})\.json|processinfo\/[^/]+|(prettify|sorter|block-navigation|coverage_html\w*)\.js|\.gitignore)$/;
+/** The counts that c8, Vitest, nyc and coverage.py make their reports from. */
+const COVERAGE_DATA =
+  /(^|\/)(coverage\/\.?tmp\/coverage-[\d-]+\.json|\.nyc_output\/.+\.json|\.coverage(\.[^/]+\.(pid)?\d+\.\w+)?)$/;
+/** A project may have a folder of its own with such a name, but not with one of these in it. */
+const COVERAGE_MARKS =
+  /^(lcov\.info|coverage-final\.json|block-navigation\.js|coverage_html\w*\.js)$/;
+
+function isCoverage(root: string, path: string): boolean {
+  if (COVERAGE_DATA.test(path)) return true;
+  const [, above = "", report] = /^(.*?\/)??((?:coverage|htmlcov)\/.*)/s.exec(path) ?? [];
+  if (!report || !COVERAGE.test(report)) return false;
+  return namesIn(join(root, above, report.replace(/\/.*/s, ""))).some((it) =>
+    COVERAGE_MARKS.test(it),
+  );
+}
 
 /** Tells whether a folder is, or lies in, one that CMake builds in, apart from the sources. */
 function cmakeBuildMatcher(root: string): (folder: string) => boolean {
@@ -23,14 +42,14 @@ function cmakeBuildMatcher(root: string): (folder: string) => boolean {
 }
 
 /**
- * Tells the untracked files that Python, Cargo and CMake write. Where no .gitignore names
+ * Tells the untracked files that Python, Cargo, CMake and coverage tools write. Where no .gitignore names
  * them they would pass for content, and every run would change it.
  */
 export function artefactMatcher(root: string): (path: string) => boolean {
   const known = new Map<string, boolean>();
   const isCmakeBuild = cmakeBuildMatcher(root);
   return (path) => {
-    if (PYTHON.test(path) || STORE_RULE.test(path)) return true;
+    if (PYTHON.test(path) || STORE_RULE.test(path) || isCoverage(root, path)) return true;
     if (isCmakeBuild(posix.dirname(path))) return true;
     const [top, crate = "", entry = ""] = /^(.*?\/)??target\/([^/]+\/?)/.exec(path) ?? [];
     if (!top) return false;

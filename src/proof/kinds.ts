@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { clientPaths } from "../clients/index.js";
+import { COVERAGE } from "../git/artefacts.js";
 import { textIn } from "../system/files.js";
 import { TOOLS } from "../tools/catalog.js";
 import { RUNNERS } from "../tools/runners.js";
@@ -63,8 +64,6 @@ const PERSONAL = new RegExp(`^${clientPaths("personal")}$`);
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|rs|go|rb|sh|node|wasm)$/;
 const LOOSE =
   /^([^/]+\.(log|iml|code-workspace|sublime-\w+)|\.coverage(\.[^/]+)?|coverage\.(xml|out|lcov)|lcov\.info|junit\.xml)$/;
-const COVERAGE =
-  /^(coverage|htmlcov|\.nyc_output)\/(.*\/)?([^/]+\.(html|css|png|info|lcov|xml)|(coverage-[^/]+|status|[\da-f-]{36})\.json|processinfo\/[^/]+|(prettify|sorter|block-navigation|coverage_html\w*)\.js|\.gitignore)$/;
 
 /** Whether a file, by its path from a project's folder, is an editor's, a log or a coverage report. */
 export function isByproduct(path: string): boolean {

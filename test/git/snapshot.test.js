@@ -164,3 +164,15 @@ test("a store that another run is just making is no content", async () => {
   const repo = tempRepo({ a: "" }).write({ ".verify/.gitignore": "" });
   expect((await takeSnapshot(await findRepository(repo.dir))).edits).toEqual([]);
 });
+
+test("an untracked coverage report is no content, but a folder of the project's by that name is", async () => {
+  const own = ["src/coverage/index.html", "coverage/notes.js", ".coverage.toml"];
+  const made = [
+    "coverage/tmp/coverage-1-2-0.json",
+    "a/coverage/lcov.info",
+    "a/coverage/b/index.html",
+  ];
+  const files = [...own, ...made, ".coverage", ".nyc_output/1.json", "coverage/lcov.info"];
+  const repo = tempRepo({ b: "" }).write(Object.fromEntries(files.map((it) => [it, ""])));
+  expect(await edited(repo)).toEqual(own.sort());
+});
