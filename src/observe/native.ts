@@ -1,17 +1,21 @@
 // A native tool cannot be observed, but some can be asked afterwards what they read.
 import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { ignoredEntries } from "../git/untracked.js";
 import type { Tool } from "../tools/tool.js";
 import { attempt } from "../util/errors.js";
 import type { Places } from "./places.js";
+import { INERT } from "./stale.js";
 import type { Access } from "./trace.js";
 
 export interface NativeCall {
   tool: Tool;
   /** Its program. */
   file: string;
+  /** What that runs, if it is Node. */
+  script?: string;
   args: string[];
   cwd: string;
 }
@@ -33,24 +37,38 @@ function walk(places: Places): { folders: string[]; files: string[] } {
   return { folders, files };
 }
 
+async function contentAmong(files: readonly string[], root: string): Promise<string[]> {
+  const ignored = new Set((await ignoredEntries(root)).map((it) => join(root, it)));
+  const isIgnored = (path: string): boolean =>
+    path !== root && (ignored.has(path) || isIgnored(dirname(path)));
+  return files.filter((it) => !INERT.test(it) && !isIgnored(it));
+}
+
 /** Undefined if the tool cannot tell. */
 export async function inputsOf(
-  { tool, file, args, cwd }: NativeCall,
+  { tool, file, script, args, cwd }: NativeCall,
   env: NodeJS.ProcessEnv,
   places: Places,
 ): Promise<[Access, string][] | undefined> {
   try {
     const { folders, files } = walk(places);
     const ask = async (others: string[]): Promise<string[]> => {
-      const { stdout } = await promisify(execFile)(file, others, { cwd, env, ...LIMITS });
+      const { stdout } = await promisify(execFile)(file, [...(script ? [script] : []), ...others], {
+        cwd,
+        env,
+        ...LIMITS,
+      });
       return stdout.split(/\r?\n/).filter(Boolean);
     };
+    let listed: Promise<string[]> | undefined;
+    const content = (): Promise<string[]> => (listed ??= contentAmong(files, places.root));
     const inputs = await (await tool.inputs?.())?.({
       args,
       cwd,
       env,
       root: places.root,
       files,
+      content,
       ask,
     });
     if (!inputs) return undefined;

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { Event, Work } from "../probe/events.js";
+import { findTool } from "../tools/catalog.js";
 import { Calls } from "./calls.js";
 import { inputsOf, type NativeCall } from "./native.js";
 import type { Places } from "./places.js";
@@ -46,7 +47,7 @@ export class Reader {
   readonly #owed = new Map<string, number>();
   readonly #failed = new Set<string>();
   readonly #manifests = new Map<string, string | undefined>();
-  readonly #natives: [NativeCall, Spawn, Work][] = [];
+  readonly #natives: [NativeCall, Pick<Spawn, "at">, Work][] = [];
   /** For each heir, those whose reads count for it too. */
   readonly #heirs = new Map<Reads, Set<Reads>>();
   #besideMayWrite = false;
@@ -100,6 +101,9 @@ export class Reader {
         return;
       case "spawn":
         this.#spawn(event, work);
+        return;
+      case "native":
+        this.#native(event, work);
         return;
       case "connect":
         this.#connect(event.address, work);
@@ -283,6 +287,7 @@ export class Reader {
         this.#trace.indivisible ??= `${this.#name(work.file)} lists what the command builds`;
       return false;
     }
+    if (access === "stat" && this.#writes.isEnsured(path, at, work.file)) return false;
     if (owner === "installed") {
       if (access === "read") this.#trace.installed.add(path);
       return false;
@@ -324,6 +329,13 @@ export class Reader {
     for (const [access, path] of line.looks) this.#look(access, path, spawn.at, work);
     this.#variables(line.variables, true, work);
     if (line.blind) this.blind(line.blind, work);
+  }
+
+  #native(event: Extract<Event, { is: "native" }>, work: Work): void {
+    const { name, node: file, script, args, cwd } = event;
+    const tool = findTool(name, args);
+    if (tool) this.#natives.push([{ tool, file, script, args, cwd }, event, work]);
+    else this.blind(`it starts ${name}`, work);
   }
 
   #claim(what: string, work: Work): void {

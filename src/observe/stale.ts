@@ -13,7 +13,8 @@ import { isSetting } from "./settings.js";
 import { ABSENT, below, split, stemsOf } from "./view.js";
 
 /** No test runner, linter or formatter takes such a file up by itself, but for pytest's doctests. */
-const INERT = /(?<!(^|\/)test[^/]*)\.txt$|\.(log|[ct]sv|png|jpe?g|gif|pdf|zip|diff|bak|orig|tmp)$/;
+export const INERT =
+  /(?<!(^|\/)test[^/]*)\.txt$|\.(log|[ct]sv|png|jpe?g|gif|pdf|zip|diff|bak|orig|tmp)$/;
 
 /** Whether the tools took up files of that type, as ESLint does Markdown with a plugin. */
 function takenBy({ inputs, shared, beside, calls, files }: Observation): (path: string) => boolean {

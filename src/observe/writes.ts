@@ -12,8 +12,8 @@ interface History {
   replacedAt: number;
   /** Test files, and `""` for all else. */
   writers: Set<string>;
-  /** Those who made sure of a folder, and so do not need another to. */
-  makers: Set<string>;
+  /** Those who made sure of a folder, and so do not need another to, each with the time. */
+  makers: Map<string, number>;
 }
 
 export class Writes {
@@ -30,11 +30,12 @@ export class Writes {
     const history: History = this.#histories.get(path) ?? {
       replacedAt: Number.POSITIVE_INFINITY,
       writers: new Set(),
-      makers: new Set(),
+      makers: new Map(),
     };
     this.#histories.set(path, history);
     this.#created.clear();
-    if (write.folder) history.makers.add(file);
+    if (write.folder)
+      history.makers.set(file, Math.min(write.at, history.makers.get(file) ?? write.at));
     if (write.folder && write.existed) return;
     history.writers.add(file);
     if (!history.first || write.at < history.first.at) history.first = write;
@@ -52,6 +53,12 @@ export class Writes {
     const own = this.#histories.get(path);
     if (own && own.replacedAt <= at) return true;
     return this.#createdAt(dirname(path)) <= at;
+  }
+
+  /** Whether that test file, or the rest of the command, had made sure of the folder by then. */
+  isEnsured(path: string, at: number, file = ""): boolean {
+    const makers = this.#histories.get(path)?.makers;
+    return [file, ""].some((it) => (makers?.get(it) ?? at) < at);
   }
 
   /** When the run first created the folder, or one around it. */

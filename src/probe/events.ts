@@ -84,6 +84,16 @@ export type Event =
   | { is: "bind"; address: string }
   /** A native module was loaded. The gate knows which are harmless. */
   | { is: "addon"; path: string }
+  /** This process is a tool whose native module does the work, so the gate has to ask it. */
+  | {
+      is: "native";
+      name: string;
+      node: string;
+      script: string;
+      args: string[];
+      cwd: string;
+      at: number;
+    }
   /** A phrase, such as "it starts git". `blind` counts for the current `Work`. */
   | { is: "blind" | "indivisible"; why: string }
   /** Also all that this test file depends on, since a module may have kept something of it. */

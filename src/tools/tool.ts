@@ -108,6 +108,8 @@ export type InputLister = (call: {
   root: string;
   /** All in the project but installs and caches, by absolute path. */
   files: readonly string[];
+  /** Those of them that git does not ignore, and that could be a tool's to check. */
+  content(): Promise<string[]>;
   /** The lines that its program prints for these arguments. */
   ask(args: string[]): Promise<string[]>;
 }) => Promise<{ read: string[]; resolve?: string[] } | undefined>;

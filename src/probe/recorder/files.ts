@@ -78,7 +78,7 @@ function copy(from: unknown, to: unknown): void {
   });
 }
 
-function makeFolder(given: unknown, isRecursive: boolean): void {
+export function makeFolder(given: unknown, isRecursive: boolean): void {
   const path = pathOf(given);
   if (path === undefined) return;
   if (!isRecursive) {
@@ -197,6 +197,12 @@ function watchStats(owner: Foreign, name: string): void {
 const openFolder = ([path, options]: Foreign[]): void =>
   options?.recursive ? walk(path) : note("list", path);
 
+/** The result is the same whatever was there, so the looks that it takes on the way are no inputs. */
+function clear([given, options]: Foreign[]): void {
+  const path = options?.force && options.recursive && pathOf(given);
+  if (path) removeAll(path);
+}
+
 function flagsOf(flag: string | number): number {
   if (typeof flag === "number") return flag;
   const access = flag.includes("+") ? O_RDWR : flag.includes("r") ? 0 : O_WRONLY;
@@ -228,6 +234,8 @@ export function watchFiles(): void {
   watchJobs(system);
   before(binding("fs_event_wrap").FSEvent.prototype, "start", stat);
   for (const name of ["stat", "lstat", "statSync", "lstatSync"]) watchStats(fs, name);
+  for (const name of ["rm", "rmSync"]) before(fs, name, clear);
+  before(fs.promises, "rm", clear);
   // These reach the system another way.
   for (const name of ["opendir", "opendirSync"]) before(fs, name, openFolder);
   for (const name of ["openAsBlob", "watchFile"]) before(fs, name, read);

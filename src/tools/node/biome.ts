@@ -10,6 +10,8 @@ const common: Omit<Tool, "name" | "kinds"> = {
   fixWith: "--write",
   colour: { option: "--colors=force" },
   searches: true,
+  docs: "operands",
+  inputs: async () => (await import("./biome-inputs.js")).biomeInputs,
   secondCall: async () => (await import("./biome-report.js")).biomeReport,
   rerun: ({ args, files }) => files && withOperands(args, files, VALUED, 1),
   config: /^\.?biome\.jsonc?$/,

@@ -9,17 +9,26 @@ const FORMATS: Omit<Tool, "name"> = {
   checkWith: "--check",
   fixWith: "",
 };
+const LINTS: Omit<Tool, "name"> = {
+  kinds: ["lint"],
+  ...FIXES_SAFELY,
+  colour: FORCE_COLOR,
+  searches: true,
+};
 
 export const otherNodeTools: Tool[] = [
-  { name: "oxfmt", ...FORMATS, stdin: ["--stdin-filepath"], takesFiles: true, searches: true },
+  {
+    name: "oxfmt",
+    ...FORMATS,
+    stdin: ["--stdin-filepath"],
+    takesFiles: true,
+    searches: true,
+    inputs: async () => (await import("./oxc-inputs.js")).oxfmtInputs,
+  },
   { name: "vp fmt", ...FORMATS },
   { name: "sort-package-json", kinds: ["format"], ...REWRITES },
-  ...each("standard, oxlint", {
-    kinds: ["lint"],
-    ...FIXES_SAFELY,
-    colour: FORCE_COLOR,
-    searches: true,
-  }),
+  { name: "standard", ...LINTS },
+  { name: "oxlint", ...LINTS, inputs: async () => (await import("./oxc-inputs.js")).oxlintInputs },
   {
     name: "stylelint",
     kinds: ["lint"],

@@ -1,22 +1,89 @@
-// esbuild's native program reads files only for a build. A transform gets its text from Node.
+// esbuild's native program reads files only for a build, and can list those. A transform gets its
+// text from Node.
+import { dirname, isAbsolute, resolve } from "node:path";
 import { onChild } from "../children.js";
-import { around, type Foreign, loading, onModule } from "../intercept.js";
-import { blind } from "../log.js";
+import { makeFolder, noteWrite } from "../files.js";
+import { around, before, type Foreign, guard, loading, onModule } from "../intercept.js";
+import { blind, note } from "../log.js";
+import { noteImport } from "../modules.js";
+import { followTsconfig, noteTsconfigs, pathsFor } from "./tsconfigs.js";
 
 const LIBRARY = /\/node_modules\/esbuild\/lib\/main\.js$/;
+/** A query, a fragment, or an import's attributes. */
+const SUFFIX = /([?#][^/]*| with \{.*)$/s;
 
-type Build = (call: () => Foreign, args: Foreign[]) => unknown;
+let listener: ((options: Foreign, sources: string[]) => void) | undefined;
 
-let build: Build = unseenBuild;
-
-export function unseenBuild(call: () => Foreign): unknown {
-  blind("it builds with esbuild");
-  return call();
+/** For an adapter whose tool does more with a build's sources. */
+export function onEsbuild(action: typeof listener): void {
+  listener = action;
 }
 
-/** For an adapter that can tell what its tool's builds read. */
-export function onEsbuild(handler: Build): void {
-  build = handler;
+/** Wherever the name could have led. */
+function noteRequest(name: string, folder: string): void {
+  if (name.includes("*")) blind(`esbuild takes ${name}, which is a pattern`);
+  const isPath = name.startsWith(".") || isAbsolute(name);
+  for (const path of isPath ? [resolve(folder, name)] : pathsFor(name, folder)) noteImport(path);
+}
+
+function noteBuild(options: Foreign, { inputs, outputs }: Foreign, home: string): void {
+  for (const entry of Object.values<Foreign>(options.entryPoints ?? {}))
+    noteRequest(resolve(home, entry.in ?? entry), home);
+  if (options.tsconfig) followTsconfig(resolve(home, options.tsconfig));
+  const stdin = options.stdin && (options.stdin.sourcefile ?? "<stdin>");
+  const sources = Object.entries<Foreign>(inputs).map(([name, { imports }]) => {
+    const path = resolve(home, name.replace(SUFFIX, ""));
+    const folder = name === stdin ? resolve(home, options.stdin.resolveDir ?? "") : dirname(path);
+    for (const it of [path, resolve(home, name)]) note("read", it);
+    noteTsconfigs(folder);
+    if (!path.includes("node_modules"))
+      for (const { original, path: found } of imports) noteRequest(original ?? found, folder);
+    return path;
+  });
+  listener?.(options, sources);
+  for (const name of options.write === false ? [] : Object.keys(outputs)) {
+    makeFolder(dirname(resolve(home, name)), true);
+    noteWrite(resolve(home, name));
+  }
+}
+
+function watchBuilds(library: Foreign): void {
+  const start = process.cwd();
+  /** A plugin is handed the library once more, and a way to its resolver. */
+  const watched = (plugin: Foreign): unknown => ({
+    ...plugin,
+    name: plugin.name,
+    setup(build: Foreign) {
+      build.esbuild = library;
+      before(build, "resolve", ([name, from]) => noteRequest(name, from?.resolveDir ?? start));
+      return plugin.setup(build);
+    },
+  });
+  const watch = (call: () => Foreign, args: Foreign[]): unknown => {
+    const [given] = args;
+    let options = given;
+    guard(() => {
+      options = { ...given, metafile: true };
+      if (given.plugins) options.plugins = given.plugins.map(watched);
+      args[0] = options;
+    });
+    const hasBuilt = (result: Foreign): unknown => {
+      guard(() => noteBuild(options, result.metafile, options.absWorkingDir ?? start));
+      return given.metafile ? result : { ...result, metafile: undefined };
+    };
+    const hasFailed = (error: unknown): never => {
+      blind("a build of esbuild's fails");
+      throw error;
+    };
+    try {
+      const result = call();
+      return result?.then ? result.then(hasBuilt, hasFailed) : hasBuilt(result);
+    } catch (error) {
+      return hasFailed(error);
+    }
+  };
+  for (const name of ["build", "buildSync"]) around(library, name, watch);
+  if (library.context) before(library, "context", () => blind("it keeps a context of esbuild's"));
 }
 
 export function adaptEsbuild(): void {
@@ -24,8 +91,7 @@ export function adaptEsbuild(): void {
   onModule(LIBRARY, (library) => {
     isLoaded = true;
     const copy = Object.defineProperty({ ...library }, "__esModule", { value: true });
-    for (const name of ["build", "buildSync", "context"])
-      if (copy[name]) around(copy, name, (call, args) => build(call, args));
+    watchBuilds(copy);
     return Object.assign(copy, copy.default && { default: copy });
   });
   onChild((child) => {

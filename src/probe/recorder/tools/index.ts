@@ -5,7 +5,7 @@ import { adaptC8, adaptNyc } from "./coverage.js";
 import { adaptEsbuild } from "./esbuild.js";
 import { adaptJest, adaptJestWorker } from "./jest.js";
 import { adaptLauncher } from "./launchers.js";
-import { linter, typechecker } from "./linters.js";
+import { adaptBiome, adaptLinter, adaptOxc, adaptTypechecker } from "./linters.js";
 import { adaptNodeTest } from "./node-test.js";
 import { adaptPrettier } from "./prettier.js";
 import { runnerAbove } from "./runner.js";
@@ -24,9 +24,15 @@ const ADAPTERS: Adapter[] = [
   [/^(npm|pnpm|yarn|corepack|cross-env|npm-run-all2?|concurrently|tsx)$/, /./, adaptLauncher],
   [/^c8$/, /^bin\//, adaptC8],
   [/^nyc$/, /^bin\//, adaptNyc],
-  [/^eslint$/, /^bin\//, linter("eslint")],
-  [/^tsd$/, /^dist\/cli/, typechecker("tsd")],
-  [/^typescript$/, /^bin\/tsc$/, typechecker("tsc")],
+  [/^eslint$/, /^bin\//, () => adaptLinter("eslint")],
+  [/^standard$/, /^bin\//, () => adaptLinter("standard")],
+  [/^xo$/, /^(dist\/)?cli\.js$/, () => adaptLinter("xo")],
+  [/^@biomejs\/biome$/, /^bin\//, adaptBiome],
+  [/^oxlint$/, /^bin\/oxlint$/, (home) => adaptOxc("oxlint", home)],
+  [/^oxfmt$/, /^bin\//, (home) => adaptOxc("oxfmt", home)],
+  [/^tsd$/, /^dist\/cli/, () => adaptTypechecker("tsd")],
+  [/^typescript$/, /^bin\/tsc$/, () => adaptTypechecker("tsc")],
+  [/^@typescript\/native-preview$/, /^bin\//, () => adaptTypechecker("tsgo")],
   [/^vitest$/, /^vitest\.mjs$/, adaptVitest],
   [/^jest(-cli)?$/, /^bin\//, adaptJest],
   [/^prettier$/, /^bin\/prettier\.cjs$/, adaptPrettier],

@@ -1,8 +1,10 @@
-// Linters and typecheckers. The gate takes `beside` back if they write.
+// Linters, typecheckers and native formatters. The gate takes `beside` back if they write.
 import { relative } from "node:path";
-import { isDirect } from "../children.js";
-import { orders, projectRoot, searchMode, tell, workFor } from "../log.js";
-import { atExit } from "./runner.js";
+import { isDirect, onChild } from "../children.js";
+import { now, orders, projectRoot, searchMode, tell, workFor } from "../log.js";
+import { coverAddon } from "../modules.js";
+import { copiesForChildren } from "../variables.js";
+import { atExit, isTested } from "./runner.js";
 
 /** The same in every checkout. The arguments are a digest, since a shell may have put anything there. */
 function nameOfCall(tool: string): string {
@@ -13,10 +15,12 @@ function nameOfCall(tool: string): string {
   return `${tool} ${createHash("sha256").update(text).digest("hex").slice(0, 16)}`;
 }
 
-/** `mayWrite`: an option with which it writes on another day, even if it does not now. */
-function adaptReader(tool: string, mayWrite: RegExp): void {
+const hasOption = (option: RegExp): boolean => process.argv.some((it) => option.test(it));
+
+/** `mayWrite`: it would write on another day, even if it does not now. */
+function adaptReader(tool: string, mayWrite: boolean): void {
   searchMode("folders");
-  if (process.argv.some((it) => mayWrite.test(it))) return;
+  if (mayWrite) return;
   if (!isDirect()) {
     workFor({ beside: true });
     return;
@@ -32,5 +36,26 @@ function adaptReader(tool: string, mayWrite: RegExp): void {
   atExit((hasFailed) => hasFailed || tell({ is: "call", name, state: "passed" }));
 }
 
-export const linter = (tool: string) => (): void => adaptReader(tool, /^--fix(=|$)/);
-export const typechecker = (tool: string) => (): void => adaptReader(tool, /^--?(b|build)$/i);
+export function adaptLinter(tool: string): void {
+  adaptReader(tool, hasOption(/^--(fix|write|apply)\b/));
+}
+
+export function adaptTypechecker(tool: string): void {
+  adaptReader(tool, hasOption(/^--?(b|build)$/i));
+}
+
+/** Its script only starts the native program, after asking which C library there is. */
+export function adaptBiome(): void {
+  copiesForChildren();
+  onChild((child) => (child.isCovered ||= child.argv.at(-1) === "ldd --version"));
+  adaptLinter("biome");
+}
+
+export function adaptOxc(name: "oxlint" | "oxfmt", home: string): void {
+  if (name === "oxlint") adaptLinter(name);
+  else adaptReader(name, !hasOption(/^--(check|list-different)$/));
+  if (!isTested(name, home, [0, 1])) return;
+  coverAddon(new RegExp(`[\\\\/]${name}\\.[\\w-]+\\.node$`));
+  const [node = "", script = "", ...args] = process.argv;
+  tell({ is: "native", name, node, script, args, cwd: process.cwd(), at: now() });
+}

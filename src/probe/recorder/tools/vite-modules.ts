@@ -5,7 +5,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { around, before, type Foreign, guard } from "../intercept.js";
 import { blind, during, type Look, noteFor, now, pathOf } from "../log.js";
 import { noteImport } from "../modules.js";
-import { noteTsconfigs, pathsFor } from "./vite-config.js";
+import { noteTsconfigs, pathsFor } from "./tsconfigs.js";
 
 interface Part {
   looks: Map<string, [Look, string, at: number]>;
