@@ -39,7 +39,7 @@ function isCleanBuild(run: Execution, build: Check): boolean {
 async function sawOnlyContent(
   run: Execution,
   check: Check,
-  observation: Observation,
+  { observation, built: made }: Pick<ObservedRun, "built"> & { observation: Observation },
   content: Content,
 ): Promise<boolean> {
   const { project } = run.plan.changeset;
@@ -63,7 +63,7 @@ async function sawOnlyContent(
     !doubts.some((it) => `${it.path}/`.startsWith(`${path}/`));
   const isBuilt = (path: string): boolean => builds.length > 0 && isNewer(join(root, path), built);
   const isThere = (path: string): boolean =>
-    [isCarried, isByproduct, isReplaced, isBuilt].some((holds) => holds(path));
+    made?.has(path) || [isCarried, isByproduct, isReplaced, isBuilt].some((holds) => holds(path));
   const staleness = new Staleness(
     observation,
     await observations.world(check, content, root, isThere),
@@ -96,7 +96,7 @@ async function reachOf(
 export async function recordObservation(
   run: Execution,
   check: Check,
-  { observation, reusedFrom, confirmed = [] }: ObservedRun & { observation: Observation },
+  { observation, built, reusedFrom, confirmed = [] }: ObservedRun & { observation: Observation },
   content: Content,
   facts: RunFacts & { isInstallProven: boolean },
 ): Promise<Pick<RunFacts, "place"> & { more: Pick<Pass, "observed" | "variables"> }> {
@@ -119,7 +119,7 @@ export async function recordObservation(
     isProven ||
     (isSound &&
       !blindness(observation) &&
-      (await sawOnlyContent(run, check, observation, content)));
+      (await sawOnlyContent(run, check, { observation, built }, content)));
   const placeIf = (holds: boolean): RunFacts["place"] =>
     inCheckout ? "checkout" : holds ? "proven" : "unproven";
   // Each file is held against the place that it would run in, so only the install has to be proven.

@@ -39,6 +39,8 @@ export interface ObservedRun {
   reusedFrom?: Observed | undefined;
   /** The paths outside the content that it tried to read, each with what is there. */
   looked?: [path: string, value: string][];
+  /** What its command made before anything looked there. */
+  built?: ReadonlySet<string> | undefined;
   /** The end of its output. */
   output?: string;
   /** Failures that were seen without observation too. */
@@ -226,6 +228,7 @@ export async function runObserved(
   return {
     result: counted,
     looked,
+    built: trace.built,
     output: `${last.output}`,
     observation,
     reusedFrom: reuse && selection?.from,

@@ -33,7 +33,7 @@ const TOOL_CACHE = new RegExp(
 );
 const TEMPORARY_CACHE =
   /^\/(tsx-[^/]+|jest(_[^/]+)?|(node|v8)-compile-cache[^/]*|verify-gate-(report|trace)-[^/]+)(\/|$)/;
-const HOME_CACHE = /^\/(\.npm|\.cache\/node\/corepack|\.node_(modules|libraries))(\/|$)/;
+const HOME_CACHE = /^\/(\.npm|\.cache\/(node\/corepack|standard)|\.node_(modules|libraries))(\/|$)/;
 
 const slashed = (path: string): string => (sep === "/" ? path : path.replaceAll(sep, "/"));
 

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import type { Event, Work } from "../probe/events.js";
+import { textIn } from "../system/files.js";
 import { findTool } from "../tools/catalog.js";
 import { Calls } from "./calls.js";
 import { inputsOf, type NativeCall } from "./native.js";
@@ -24,6 +25,12 @@ const HARMLESS_ADDON =
 
 const placeAt = (address: string): string => (/^\d+$/.test(address) ? `port ${address}` : address);
 
+function isHarmlessInGit(access: Access, path: string): boolean {
+  if (access === "search" || (access === "stat" && basename(path) === ".git")) return true;
+  // With no rule in it, it is as in every clone. A rule that comes later only takes files away from a tool.
+  return /[\\/]info[\\/]exclude$/.test(path) && !/^[^#\s]/m.test(textIn(path) ?? "");
+}
+
 export class Reader {
   readonly #trace: Trace = {
     shared: noReads(),
@@ -33,6 +40,7 @@ export class Reader {
     files: new Map(),
     skipped: new Set(),
     written: new Set(),
+    built: new Set(),
     installed: new Set(),
   };
   readonly #writes = new Writes();
@@ -173,6 +181,8 @@ export class Reader {
         reads.blind ??= "it was not seen to run";
     }
     this.#calls.addTo(trace);
+    for (const path of this.#writes.settled())
+      if (this.places.ownerOf(path) === "project") trace.built.add(this.#name(path));
     if (this.#besideMayWrite || !(trace.files.size || trace.skipped.size)) {
       addReads(trace.shared, trace.beside);
       trace.beside = noReads();
@@ -293,14 +303,14 @@ export class Reader {
       return false;
     }
     if (owner === "git") {
-      const isHarmless = access === "search" || (access === "stat" && basename(path) === ".git");
-      if (!isHarmless) this.blind("it reads in .git", work);
+      if (!isHarmlessInGit(access, path)) this.blind("it reads in .git", work);
       return false;
     }
     if (this.#writes.isRewritten(path)) {
       if (access === "read")
         this.blind(`it reads ${this.#name(path)}, which the run changes`, work);
     } else if (owner === "outside" && this.#writes.has(path)) return false;
+    this.#writes.addLook(access, path, at);
     const paths = this.#readsOf(work).paths[access];
     if (paths.has(path)) return true;
     if (++this.#count > MOST_PATHS) this.blind("it reads too many files");

@@ -52,6 +52,8 @@ export interface Trace {
   indivisible?: string | undefined;
   /** What the files wrote, in the working tree or outside. */
   written: Set<string>;
+  /** What the rest of the command had made before any look at it, as it would in a fresh clone. From the root. */
+  built: Set<string>;
   /** The files that were read in a `node_modules` or a `site-packages`. */
   installed: Set<string>;
 }

@@ -2,8 +2,11 @@
 import { dirname } from "node:path";
 import type { Event } from "../probe/events.js";
 import type { Access } from "./trace.js";
+import { stemsOf } from "./view.js";
 
 type Write = Omit<Extract<Event, { is: "write" }>, "is" | "path">;
+
+const NEVER = Number.POSITIVE_INFINITY;
 
 interface History {
   /** The first change. */
@@ -22,13 +25,16 @@ export class Writes {
   readonly #fillers = new Map<string, Set<string>>();
   readonly #created = new Map<string, number>();
 
+  /** When each access to a path was first an input. */
+  readonly #looks = new Map<string, number>();
+
   get size(): number {
     return this.#histories.size;
   }
 
   add(path: string, write: Write, file = ""): void {
     const history: History = this.#histories.get(path) ?? {
-      replacedAt: Number.POSITIVE_INFINITY,
+      replacedAt: NEVER,
       writers: new Set(),
       makers: new Map(),
     };
@@ -42,6 +48,22 @@ export class Writes {
     if (!write.keeps || !write.existed) history.replacedAt = Math.min(history.replacedAt, write.at);
     if (!file || write.existed) return;
     this.#fillers.set(dirname(path), (this.#fillers.get(dirname(path)) ?? new Set()).add(file));
+  }
+
+  addLook(access: Access, path: string, at: number): void {
+    const key = `${access === "read" ? "stat" : access} ${path}`;
+    if (at < (this.#looks.get(key) ?? NEVER)) this.#looks.set(key, at);
+  }
+
+  /** What the command, apart from its test files, replaced or made sure of before anything could notice it. */
+  *settled(): Generator<string> {
+    for (const [path, { replacedAt, writers, makers }] of this.#histories) {
+      const isOwn = writers.size === 1 && writers.has("");
+      const at = Math.min(isOwn ? replacedAt : NEVER, makers.get("") ?? NEVER);
+      const imports = [dirname(path), ...stemsOf(path)].map((it) => `resolve ${it}`);
+      const looks = [`stat ${path}`, `list ${path}`, `list ${dirname(path)}`, ...imports];
+      if (looks.every((key) => at < (this.#looks.get(key) ?? NEVER))) yield path;
+    }
   }
 
   has(path: string): boolean {
@@ -61,12 +83,11 @@ export class Writes {
     return [file, ""].some((it) => (makers?.get(it) ?? at) < at);
   }
 
-  /** When the run first created the folder, or one around it. */
+  /** When the run first created or removed the folder, or one around it. */
   #createdAt(folder: string): number {
     let time = this.#created.get(folder);
     if (time !== undefined) return time;
-    const first = this.#histories.get(folder)?.first;
-    time = first && !first.existed ? first.at : Number.POSITIVE_INFINITY;
+    time = this.#histories.get(folder)?.replacedAt ?? NEVER;
     if (dirname(folder) !== folder) time = Math.min(time, this.#createdAt(dirname(folder)));
     this.#created.set(folder, time);
     return time;

@@ -185,6 +185,21 @@ test("a build that replaces its old output counts for a push, unless it read tha
   expect((await repo.push()).code).toBe(1);
 });
 
+test("so does one within the command, unless something looked before it", async () => {
+  const build =
+    'const fs = require("fs"); fs.rmSync("dist", { recursive: true, force: true }); fs.mkdirSync("dist"); fs.writeFileSync("dist/a.js", "");';
+  const uses = 'require("./dist/a"); assert.ok(fs.readdirSync(".").includes("dist"));';
+  const files = { ".gitignore": "dist\n", "dist/a.js": "", "a.test.js": testFile("a", uses) };
+  const repo = pushRepo([{ name: "test", run: "node build.js && node --test" }], { files });
+  repo.commit({ "build.js": build });
+  expect((await repo.run()).code).toBe(0);
+  expect([(await repo.push()).code, repo.ran(), checkoutsOf(repo)]).toEqual([0, ["a"], []]);
+  const looks = 'require("assert")(require("fs").readdirSync(".").includes("dist"));';
+  repo.commit({ "build.js": `${looks} ${build}` });
+  expect((await repo.run()).code).toBe(0);
+  expect((await repo.push()).code).toBe(1);
+});
+
 test("a run that pnpm's launcher started counts for a push", async () => {
   const repo = await observedRepo();
   repo.commit({ "lib/b.js": "module.exports = 1; // new\n" });

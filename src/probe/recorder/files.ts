@@ -130,7 +130,8 @@ const CALLS: Record<string, (args: Foreign[]) => unknown> = {
   symlink: ([target, path]) => link(target, path),
   rename: ([from, to]) => [copy(from, to), remove([from])],
   mkdir: ([path, , isRecursive]) => makeFolder(path, isRecursive),
-  unlink: ([path]) => isThere(path) && noteWrite(path, { removes: true }),
+  unlink: ([path]) =>
+    isThere(path) && !namesIn(pathOf(path) ?? "", lstatSync) && noteWrite(path, { removes: true }),
   rmdir([path]) {
     note("list", path);
     if (namesIn(pathOf(path) ?? "", lstatSync)?.length === 0) remove([path]);
