@@ -47,6 +47,12 @@ export interface InstallScan {
   packages: InstalledPackage[];
 }
 
+/** A loader makes one in each package that it compiles. */
+function holdsOnlyCaches(folder: string, name: string): boolean {
+  const inner = name === "node_modules" ? namesIn(join(folder, name)) : [];
+  return inner.length > 0 && inner.every((it) => TOOL_CACHES.test(it));
+}
+
 /** Looks at everything below the folders, but for tools' own entries, and follows no link. */
 export function scanInstall(
   folders: readonly string[],
@@ -59,7 +65,7 @@ export function scanInstall(
     const isModules = folder.endsWith(`${sep}node_modules`);
     const holdsPackages = isModules || /node_modules[\\/]@[^\\/]+$/.test(folder);
     const names = attempt(() => readdirSync(folder)) ?? [];
-    const content = names.filter((name) => !isDebris(name));
+    const content = names.filter((name) => !isDebris(name) && !holdsOnlyCaches(folder, name));
     let hasSettled = false;
     for (const name of content) {
       const isHidden = isModules && name.startsWith(".");
