@@ -6,8 +6,7 @@ import { useRecorder } from "../rig/observed.js";
 /** TESTS_MODULES names another `node_modules`, with other versions of the tools. */
 export function useTools(usual) {
   const { project, observe } = useRecorder();
-  const modules = process.env.TESTS_MODULES ?? usual;
-  return function install(files) {
+  return function install(files, modules = process.env.TESTS_MODULES ?? usual) {
     const root = project(files);
     mkdirSync(join(root, "node_modules"), { recursive: true });
     for (const name of readdirSync(modules).filter((it) => !it.startsWith(".")))

@@ -35,34 +35,39 @@ test.for(["pnpm", "yarn/bin/yarn.js"])(
   },
 );
 
-test.for(["build", "buildSync"])("esbuild's %s tells what it read and wrote", async (method) => {
-  const options = `{ entryPoints: ["src/a.js"], bundle: true, outfile: "out/a.js", logLevel: "silent" }`;
-  const script = `const fs = require("fs"); fs.rmSync("old", { recursive: true, force: true });
-    Promise.resolve(require("esbuild").${method}(${options})).then(({ metafile }) => {
+test.for(['(await import("esbuild")).build', 'require("esbuild").buildSync'])(
+  "%s tells what it read and wrote",
+  async (build) => {
+    const options = `{ entryPoints: ["src/a.js"], bundle: true, outfile: "out/a.js", logLevel: "silent" }`;
+    const script = `const fs = require("fs"); fs.rmSync("old", { recursive: true, force: true });
+    (async () => ${build}(${options}))().then(({ metafile }) => {
       require("assert").equal(metafile, undefined);
       fs.writeFileSync("out/b.js", fs.readFileSync("out/a.js"));
     });`;
-  const files = {
-    "build.js": script,
-    "tsconfig.json": '{ "extends": "./base.json" }',
-    "base.json": '{ "compilerOptions": { "paths": { "~/*": ["./local/*", "./lib/*"] } } }',
-    "src/a.js": 'import "./b"; import "~/c"; try { require("./optional") } catch {}',
-    "src/b/index.ts": "",
-    "lib/c.js": "",
-    "lib/unused.js": "",
-    "out/a.js": "",
-    "old/a.js": "",
-  };
-  const { status, text, shared } = await run(files, "node build.js");
-  expect([status, shared.blind], text).toEqual([0, undefined]);
-  expect(shared.read).toEqual(expect.arrayContaining(["base.json", "src/b/index.ts", "lib/c.js"]));
-  expect(shared.resolve).toEqual(expect.arrayContaining(["src/b", "src/optional", "local/c"]));
-  const looked = [...shared.read, ...shared.stat, ...shared.list];
-  expect(looked.filter((it) => /^(out|old)|unused/.test(it))).toEqual([]);
+    const files = {
+      "build.js": script,
+      "tsconfig.json": '{ "extends": "./base.json" }',
+      "base.json": '{ "compilerOptions": { "paths": { "~/*": ["./local/*", "./lib/*"] } } }',
+      "src/a.js": 'import "./b"; import "~/c"; try { require("./optional") } catch {}',
+      "src/b/index.ts": "",
+      "lib/c.js": "",
+      "lib/unused.js": "",
+      "out/a.js": "",
+      "old/a.js": "",
+    };
+    const { status, text, shared } = await run(files, "node build.js");
+    expect([status, shared.blind], text).toEqual([0, undefined]);
+    expect(shared.read).toEqual(
+      expect.arrayContaining(["base.json", "src/b/index.ts", "lib/c.js"]),
+    );
+    expect(shared.resolve).toEqual(expect.arrayContaining(["src/b", "src/optional", "local/c"]));
+    const looked = [...shared.read, ...shared.stat, ...shared.list];
+    expect(looked.filter((it) => /^(out|old)|unused/.test(it))).toEqual([]);
 
-  const glob = { ...files, "src/a.js": 'import("./b/" + name + ".ts");' };
-  expect((await run(glob, "node build.js")).shared.blind).toContain("which is a pattern");
-});
+    const glob = { ...files, "src/a.js": 'import("./b/" + name + ".ts");' };
+    expect((await run(glob, "node build.js")).shared.blind).toContain("which is a pattern");
+  },
+);
 
 test("a linter is beside the runner, and a compiler that writes is not", async () => {
   const compilerOptions = { outDir: "out", lib: ["es5"], noCheck: true, types: [] };

@@ -1,5 +1,6 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { expect, test } from "vitest";
+import { installTools } from "../rig/tools.js";
 import { useTools } from "./rig.js";
 
 const install = useTools(resolve("node_modules"));
@@ -49,8 +50,12 @@ const FILES = {
   ),
 };
 
-test.each(["forks", "threads"])("in %s, each file has what was read for it", async (pool) => {
-  const seen = await install(FILES)(`vitest run --pool ${pool}`);
+test.each([
+  ["forks", "this version", undefined],
+  ["threads", "this version", undefined],
+  ["forks", "version 2", dirname(await installTools())],
+])("in %s of %s, each file has what was read for it", async (pool, _, modules) => {
+  const seen = await install(FILES, modules)(`vitest run --pool ${pool}`);
   expect(seen, seen.text).toMatchObject({
     status: 0,
     blind: [],

@@ -86,17 +86,26 @@ export function watchLoads(): void {
 
   around(Module.prototype, "load", (call, [file], module) => {
     const path = String(file).replaceAll("\\", "/");
+    const due = patches.filter(([pattern]) => pattern.test(path));
+    const patchAll = (): void => {
+      for (const [, patch] of due.splice(0))
+        guard(() => {
+          module.exports = patch(module.exports, path) ?? module.exports;
+        });
+    };
+    // Before `load` returns, Node has put the exports aside for an `import`.
+    if (due.length > 0)
+      around(module, "_compile", (compile) => {
+        const result = compile();
+        patchAll();
+        return result;
+      });
     loading.push(path);
     try {
       call();
     } finally {
       loading.pop();
     }
-    for (const [pattern, patch] of patches) {
-      if (!pattern.test(path)) continue;
-      guard(() => {
-        module.exports = patch(module.exports, path) ?? module.exports;
-      });
-    }
+    patchAll();
   });
 }

@@ -3,26 +3,12 @@ import fs from "node:fs";
 import { basename } from "node:path";
 import { around, before } from "../intercept.js";
 import { divert, noteFor, quietly, realPath, takes } from "../log.js";
-import { isTested, judgeAtExit, textOf } from "./runner.js";
+import { caller, isTested, judgeAtExit, textOf } from "./runner.js";
 
 const CHECKS = /^(-[cl]|--check|--list-different)$/;
 const DOES_MORE = /^(-w|--(write|debug-.*|experimental-cli|stdin-filepath.*))$/;
 /** With `insertPragma` an empty text is not formatted, and a file that passed has one of these. */
 const PRAGMA = /@(format|prettier)\b/;
-
-/** The nearest caller that is neither Node nor the recorder. */
-function caller(): NodeJS.CallSite | undefined {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, {
-    prepareStackTrace: (_: Error, sites: unknown) => sites,
-    stackTraceLimit: 30,
-  });
-  const sites = new Error().stack as unknown as NodeJS.CallSite[];
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return sites.find(
-    (it) => /^(?!node:)./.test(it.getFileName() ?? "") && it.getFileName() !== __filename,
-  );
-}
 
 const isPrettier = (site: NodeJS.CallSite | undefined): boolean =>
   /\/node_modules\/prettier\/(index|internal\/[\w-]+)\.mjs$/.test(site?.getFileName() ?? "");

@@ -15,10 +15,28 @@ export function textOf(path: string): string {
   return attempt(() => quietly(() => readFileSync(path, "utf8"))) ?? "";
 }
 
+/** The nearest caller that is neither Node nor the recorder. */
+export function caller(): NodeJS.CallSite | undefined {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, {
+    prepareStackTrace: (_: Error, sites: unknown) => sites,
+    stackTraceLimit: 30,
+  });
+  const sites = new Error().stack as unknown as NodeJS.CallSite[];
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return sites.find(
+    (it) => /^(?!node:)./.test(it.getFileName() ?? "") && it.getFileName() !== __filename,
+  );
+}
+
+export function majorOf(home: string): number {
+  const version = attempt(() => JSON.parse(textOf(join(home, "package.json"))).version);
+  return Number.parseInt(version, 10);
+}
+
 /** An adapter leans on a tool's inner workings, so any other major version makes the run blind. */
 export function isTested(name: string, home: string, majors: readonly number[]): boolean {
-  const version = attempt(() => JSON.parse(textOf(join(home, "package.json"))).version);
-  const major = Number.parseInt(version, 10);
+  const major = majorOf(home);
   if (!majors.includes(major)) blind(`it runs ${name} ${major}`);
   return majors.includes(major);
 }

@@ -16,7 +16,8 @@ export function adaptVitestWorker(notes: string): void {
   onBuiltin("vm", (vm) =>
     before(vm, "runInThisContext", ([, options]) => {
       if (options?.filename) ids.push(options.filename);
-      const test = (globalThis as Foreign).__vitest_worker__?.ctx?.files?.[0]?.filepath;
+      const first = (globalThis as Foreign).__vitest_worker__?.ctx?.files?.[0];
+      const test = first?.filepath ?? first;
       if (test && !currentWork().file) workFor({ file: realPath(test) });
       const { file } = currentWork();
       if (file) for (const id of ids.splice(0)) writeSync(fd, `${stringify([file, id])}\n`);

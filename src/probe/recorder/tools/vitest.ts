@@ -1,27 +1,17 @@
 // Vitest's main process: it finds the files, transforms their modules and judges them.
-import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve, sep } from "node:path";
-import { pathToFileURL } from "node:url";
 import { attempt } from "../../../util/errors.js";
 import { around, type Foreign, guard } from "../intercept.js";
-import {
-  blind,
-  divert,
-  during,
-  indivisible,
-  note,
-  noteFor,
-  quietly,
-  realPath,
-  takes,
-} from "../log.js";
+import { blind, divert, during, indivisible, noteFor, quietly, realPath, takes } from "../log.js";
 import { copiesForChildren } from "../variables.js";
 import { THRESHOLD } from "./coverage.js";
 import {
   announce,
+  caller,
   isTested,
   judgeAtExit,
+  majorOf,
   ONLY_RELATED,
   SHARDED,
   textOf,
@@ -29,9 +19,17 @@ import {
 } from "./runner.js";
 import { noteEnvFile, watchConfigBundles } from "./vite-config.js";
 import { ViteModules } from "./vite-modules.js";
+import {
+  attachBeforeThree,
+  attachSinceThree,
+  type Internals,
+  noteWorkspaceFile,
+  type Spec,
+} from "./vitest-versions.js";
 import type { Load } from "./vitest-worker.js";
 
 const ENV_FILE = /[\\/]\.env[^\\/]*$/;
+const CACHE = "VITEST_FS_MODULE_CACHE";
 const LIMITS = /^(lines|functions|branches|statements|100)$/;
 
 function hasThreshold(thresholds: object): boolean {
@@ -40,18 +38,18 @@ function hasThreshold(thresholds: object): boolean {
   );
 }
 
-function whyBlind({ config, mode }: Foreign, specs: Foreign[]): string | undefined {
+function whyBlind({ config, mode }: Foreign, specs: Spec[]): string | undefined {
   if (mode !== "test") return `it runs Vitest's ${mode} mode`;
   if (config.shard) return SHARDED;
-  if (config.changed || config.related) return ONLY_RELATED;
-  for (const { pool, project } of specs) {
-    const { experimental, deps } = project.config;
+  if (config.changed || config.related || config.cliOptions?.lastFailed) return ONLY_RELATED;
+  for (const { pool, config: own, vite: server } of specs) {
+    const { experimental, deps, fsModuleCache = experimental?.fsModuleCache } = own;
     if (!/^(forks|threads|vmForks|vmThreads|typescript)$/.test(pool))
       return `it runs tests in the pool ${pool}`;
-    if (experimental?.fsModuleCache) return "it takes modules from Vitest's cache on disk";
+    if (fsModuleCache) return "it takes modules from Vitest's cache on disk";
     // Version 3 calls the optimizer enabled by default, and gives it nothing to do.
     const isEnabled = Object.values<Foreign>(deps?.optimizer ?? {}).some((it) => it?.enabled);
-    const { config: vite } = project.vite;
+    const { config: vite } = server;
     const places = [vite, vite.ssr, ...Object.values(vite.environments ?? {})];
     if (isEnabled && places.some((it) => it?.optimizeDeps?.include?.length))
       return "it bundles its dependencies";
@@ -59,7 +57,7 @@ function whyBlind({ config, mode }: Foreign, specs: Foreign[]): string | undefin
   return undefined;
 }
 
-function sharesWorker({ pool, project: { config } }: Foreign, vitest: Foreign): boolean {
+function sharesWorker({ pool, config }: Spec, vitest: Foreign): boolean {
   const isShared = ({ isolate, singleFork, singleThread }: Foreign = {}): boolean =>
     isolate === false || singleFork || singleThread;
   const options = [config, config.poolOptions?.[pool], vitest.config.poolOptions?.[pool]];
@@ -69,7 +67,7 @@ function sharesWorker({ pool, project: { config } }: Foreign, vitest: Foreign): 
 /** One call of `start`. */
 class Run {
   readonly #modules = new ViteModules();
-  readonly #specs: [file: string, spec: Foreign][] = [];
+  readonly #specs: [file: string, spec: Spec][] = [];
   #phase: "search" | "report" | undefined;
   #coverageFolder: string | undefined;
   #isWhole = false;
@@ -77,29 +75,31 @@ class Run {
 
   constructor(
     private readonly vitest: Foreign,
+    private readonly internals: Internals,
     private readonly notes: string,
   ) {}
 
   begin(): void {
     const { vitest } = this;
-    for (const project of new Set<Foreign>([vitest.getRootProject(), ...vitest.projects])) {
-      this.#modules.watch(project.vite);
-      around(project, "_initializeGlobalSetup", (call) => this.#modules.share(call));
+    const { projects, viteOf, setup, searches } = this.internals;
+    for (const project of new Set(projects)) {
+      this.#modules.watch(viteOf(project));
+      around(project, setup[0], (call) => this.#modules.share(call));
       // Vitest only logs this failure.
-      around(project, "_teardownGlobalSetup", (call) =>
+      around(project, setup[1], (call) =>
         call().catch((error: unknown) => {
           this.#isSpoilt = true;
           throw error;
         }),
       );
     }
-    around(vitest.specifications, "getRelevantTestSpecifications", async (call) => {
-      guard(() => this.#watchCoverage());
-      this.#phase = "search";
-      let specs = await call().finally(() => (this.#phase = undefined));
-      guard(() => (specs = this.#narrow(specs)));
-      return specs;
-    });
+    for (const [at, [owner, name]] of searches.entries())
+      around(owner, name, async (call) => {
+        this.#phase = "search";
+        let found = await call().finally(() => (this.#phase = undefined));
+        if (at === searches.length - 1) guard(() => (found = this.#narrow(found)));
+        return found;
+      });
     const { enabled, reportsDirectory } = vitest.config.coverage;
     if (enabled) this.#coverageFolder = resolve(vitest.config.root, reportsDirectory) + sep;
     divert((look, path) => {
@@ -124,8 +124,8 @@ class Run {
         ?.push(id);
     }
     this.#modules.tell(loads);
-    for (const [file, { moduleId }] of this.#specs) {
-      noteFor({ file }, "read", resolve(moduleId));
+    for (const [file, { path }] of this.#specs) {
+      noteFor({ file }, "read", resolve(path));
       if (!loads.has(file) && !this.#isWhole)
         during({ file }, () => blind("it was not seen to run"));
     }
@@ -146,15 +146,17 @@ class Run {
     if (hasThreshold(config.coverage.thresholds ?? {})) this.#keepWhole(THRESHOLD);
     if (config.coverage.provider === "custom") this.#keepWhole("it judges its own coverage");
     if (this.#isWhole) return;
-    for (const name of ["generateCoverage", "reportCoverage"])
+    for (const name of ["generateCoverage", "reportCoverage"].filter((it) => provider[it]))
       throughout(provider, name, () => {
         this.#phase = "report";
         return () => (this.#phase = undefined);
       });
   }
 
-  #narrow(specs: Foreign[]): Foreign[] {
+  #narrow(found: Foreign[]): Foreign[] {
     const { vitest } = this;
+    const specs = found.map(this.internals.specOf);
+    this.#watchCoverage();
     const why = whyBlind(vitest, specs);
     if (why) {
       blind(why);
@@ -164,9 +166,11 @@ class Run {
     const tests = specs.filter(({ pool }) => pool !== "typescript");
     if (tests.some((it) => sharesWorker(it, vitest)))
       this.#keepWhole("its test files share a process");
-    const left = new Set<Foreign>();
+    if (tests.some(({ isUnsure }) => isUnsure)) this.#keepWhole("it checks types among its tests");
+    if (vitest.config.experimental?.preParse) this.#keepWhole("an `only` in one file skips others");
+    const left = new Set<Spec>();
     for (const spec of tests) {
-      const file = realPath(spec.moduleId);
+      const file = realPath(spec.path);
       if (takes(file)) this.#specs.push([file, spec]);
       else left.add(spec);
     }
@@ -177,61 +181,46 @@ class Run {
       provider.generateCoverage = () => undefined;
       provider.reportCoverage = () => provider.cleanAfterRun?.();
     }
-    return specs.filter((it) => !left.has(it));
+    return found.filter((_, at) => !left.has(specs[at] as Spec));
   }
 
   #verdicts(): [string, boolean][] {
     const { isCancelling, state } = this.vitest;
     // A stray error may be any file's, and a cancelled file counts its other tests as skipped.
     const isSound = !this.#isSpoilt && !isCancelling && state.getUnhandledErrors().length === 0;
-    return this.#specs.map(([file, { testModule }]) => [
-      file,
-      isSound && /^(passed|skipped)$/.test(testModule?.state()) && testModule.ok(),
-    ]);
-  }
-}
-
-async function attach(home: string, onStart: (vitest: Foreign) => () => void): Promise<void> {
-  const chunks = join(home, "dist", "chunks");
-  for (const name of quietly(() => readdirSync(chunks))) {
-    if (!/^cli-api\..*\.js$/.test(name)) continue;
-    const exported = Object.values<Foreign>(await import(pathToFileURL(join(chunks, name)).href));
-    const main = exported.find((it) => it?.prototype?.getRelevantTestSpecifications);
-    if (!main) continue;
-    // Version 3 lists the root only to look for these two names.
-    if (main.prototype.resolveWorkspaceConfigPath)
-      around(main.prototype, "resolveWorkspaceConfigPath", (call, _, { vite, config }) => {
-        const folder = vite.config.configFile ? dirname(vite.config.configFile) : config.root;
-        for (const stem of ["vitest.workspace", "vitest.projects"])
-          note("resolve", join(folder, stem));
-        return quietly(call);
-      });
-    around(main.prototype, "start", (call, _, vitest) => {
-      let end = (): void => {};
-      guard(() => (end = onStart(vitest)));
-      return call().finally(() => guard(end));
-    });
+    return this.#specs.map(([file, { hasPassed }]) => [file, isSound && hasPassed()]);
   }
 }
 
 export function adaptVitest(home: string): void {
   const manifest = join(home, "package.json");
   const vite = attempt(() => quietly(() => createRequire(manifest).resolve("vite/package.json")));
-  if (!isTested("Vitest", home, [3, 4]) || !isTested("Vite", dirname(vite ?? ""), [5, 6, 7, 8]))
+  if (
+    !isTested("Vitest", home, [1, 2, 3, 4, 5]) ||
+    !isTested("Vite", dirname(vite ?? ""), [5, 6, 7, 8])
+  )
     return;
+  const isOld = majorOf(home) < 3;
+  // From 5.1 on it is the default, and it would hide what a transform reads.
+  const setsCache = majorOf(home) >= 5 && !process.env[CACHE];
+  if (setsCache) process.env[CACHE] = "false";
   copiesForChildren();
   watchConfigBundles();
   divert((look, path) => {
     if (look === "read" && ENV_FILE.test(path)) noteEnvFile(path);
-    return false;
+    const isForWorkspace =
+      look === "list" && isOld && caller()?.getFunctionName() === "getWorkspaceConfigPath";
+    if (isForWorkspace) queueMicrotask(() => noteWorkspaceFile(path));
+    return isForWorkspace;
   });
   let starts = 0;
   process.on("exit", () => starts === 1 || blind("its Vitest did not run as expected"));
   // By then the user's module loaders are in place.
   setImmediate(() =>
-    attach(home, (vitest) => {
+    (isOld ? attachBeforeThree : attachSinceThree)(home, (vitest, internals) => {
       starts++;
-      const run = new Run(vitest, announce("vitest"));
+      if (setsCache) delete process.env[CACHE];
+      const run = new Run(vitest, internals, announce("vitest"));
       run.begin();
       return () => run.end();
     }).catch(() => {}),
