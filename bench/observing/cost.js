@@ -2,10 +2,13 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { median } from "../rig/figures.js";
 import { CONFIG } from "../rig/gate.js";
 import { installGate } from "../rig/install.js";
 import { emptyFolder } from "../rig/place.js";
 import { GNU_TIME } from "../rig/sample.js";
+
+export const ROUNDS = 3;
 
 const home = (place) => join(place.dir, "gate");
 export const gateApart = (place) => join(home(place), "node_modules/.bin/verify");
@@ -30,8 +33,8 @@ export function costOf(repo, ...args) {
   return { seconds: user + system, megabytes: (peak * 1024) / 1e6, answer: JSON.parse(stdout) };
 }
 
-export function verify(repo, label) {
-  const { seconds, answer } = costOf(repo, "--if-busy", "run");
+export function verify(repo, label, ...args) {
+  const { seconds, answer } = costOf(repo, "--if-busy", "run", ...args);
   const checks = answer.checks
     .filter(({ status }) => status !== "uncovered")
     .map((it) => `${it.name}: ${it.reason ?? it.status}`);
@@ -39,7 +42,14 @@ export function verify(repo, label) {
   return seconds;
 }
 
-export function verifyUnobserved(repo) {
-  repo.write(CONFIG, { ...JSON.parse(repo.read(CONFIG)), observe: false });
-  return verify(repo, "Unobserved");
+/** Medians of whole runs on the present content, which take turns at being observed. */
+export function wholeRuns(repo) {
+  const config = JSON.parse(repo.read(CONFIG));
+  const run = (observe) => {
+    repo.write(CONFIG, { ...config, observe });
+    return verify(repo, observe ? "Observed" : "Unobserved", "--fresh");
+  };
+  const rounds = Array.from({ length: ROUNDS }, () => [run(false), run(true)]);
+  const [full, observed] = [0, 1].map((at) => median(rounds.map((it) => it[at])));
+  return { full, observed };
 }

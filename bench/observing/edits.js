@@ -1,19 +1,21 @@
 // All checks of commander.js, after an edit of one line.
 import { cloneCommander } from "../day/commander.js";
+import { median } from "../rig/figures.js";
 import { CONFIG } from "../rig/gate.js";
-import { verify, verifyUnobserved } from "./cost.js";
+import { ROUNDS, verify, wholeRuns } from "./cost.js";
 
 export function editCommander(place, { commander }) {
   const repo = cloneCommander(place, "observed", commander);
   repo.publish();
   // The checks are those that the gate detects.
   repo.write(CONFIG, {});
-  const after = (file) => {
+  const once = (file) => {
     repo.edit(file, "// A note.\n");
     return verify(repo, file);
   };
-  const observed = verify(repo, "commander.js, observed");
+  const after = (file) => median(Array.from({ length: ROUNDS }, () => once(file)));
+  verify(repo, "commander.js, observed");
   const source = after("lib/command.js");
   const test = after("tests/command.action.test.js");
-  return { observed, source, test, full: verifyUnobserved(repo) };
+  return { source, test, ...wholeRuns(repo) };
 }

@@ -3,7 +3,7 @@ import { existsSync, renameSync } from "node:fs";
 import { CONFIG } from "../rig/gate.js";
 import { installUnlocked } from "../rig/install.js";
 import { Repo } from "../rig/repo.js";
-import { verify, verifyUnobserved } from "./cost.js";
+import { verify, wholeRuns } from "./cost.js";
 
 const GITHUB = "https://github.com/honojs/hono.git";
 const TIP = "28a9c128";
@@ -27,10 +27,10 @@ export function replayHono(place, { hono = GITHUB, commits = 50 }) {
   moveTo(repo, start);
   repo.publish();
   repo.write(CONFIG, { steps: [{ name: "test", run: TEST }] });
-  const observed = verify(repo, "hono, observed");
+  verify(repo, "hono, observed");
   const narrowed = later.map((commit) => {
     moveTo(repo, commit);
     return verify(repo, commit.slice(0, 8));
   });
-  return { observed, narrowed, full: verifyUnobserved(repo) };
+  return { narrowed, ...wholeRuns(repo) };
 }

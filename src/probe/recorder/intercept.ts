@@ -65,7 +65,7 @@ export function onBuiltin(name: string, patch: (exports: Foreign) => void): void
 
 type Patch = (exports: Foreign, path: string) => unknown;
 const patches: [RegExp, Patch][] = [];
-/** The CommonJS files that are being loaded, with forward slashes. */
+/** The CommonJS files that are being loaded, with forward slashes. A patch finds its own last. */
 export const loading: string[] = [];
 
 /** For a CommonJS file, by its path with forward slashes. What `patch` returns replaces its exports. */
@@ -103,9 +103,9 @@ export function watchLoads(): void {
     loading.push(path);
     try {
       call();
+      patchAll();
     } finally {
       loading.pop();
     }
-    patchAll();
   });
 }

@@ -106,7 +106,7 @@ export function adaptJestWorker(): void {
   });
   // The test worker loads the crawl's worker too, as a library.
   onModule(/\/jest-haste-map\/build\/worker\.js$/, () => {
-    if (!loading.some((it) => it.includes("/jest-haste-map/"))) ignore(() => true);
+    if (!loading.slice(0, -1).some((it) => it.includes("/jest-haste-map/"))) ignore(() => true);
   });
   onModule(/\/@jest\/reporters\/build\/CoverageWorker\.js$/, (exports) => {
     const copy = { ...exports };

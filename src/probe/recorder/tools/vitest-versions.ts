@@ -86,15 +86,19 @@ const beforeThree = (vitest: Foreign): Internals => ({
     const { browser, poolMatchGlobs, typecheck } = config;
     // Before 2.1 a file's pool is settled later.
     const pool = browser?.enabled ? "browser" : poolMatchGlobs?.length ? "of a glob" : config.pool;
+    const isUnsure = !found.pool && typecheck?.enabled;
+    // The typechecker gives a file no state unless it fails.
+    const isFine = (state: string): boolean =>
+      isUnsure ? state !== "fail" : /^(pass|skip|todo)$/.test(state);
     const states = (): string[] =>
       vitest.state.getFiles([path]).map(({ result, mode }: Foreign) => result?.state ?? mode);
     return {
       path,
       pool: found.pool ?? pool,
       config,
-      isUnsure: !found.pool && typecheck?.enabled,
+      isUnsure,
       vite: server,
-      hasPassed: () => states().length > 0 && states().every((it) => /^(pass|skip|todo)$/.test(it)),
+      hasPassed: () => states().length > 0 && states().every(isFine),
     };
   },
 });
