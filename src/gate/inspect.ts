@@ -22,6 +22,7 @@ import { again } from "./again.js";
 import { concludeError, coverageGaps } from "./conclude.js";
 import { factsOf, warningsOf } from "./plan-facts.js";
 import { defaultTrigger, planOptionsOf } from "./request.js";
+import { passedBefore } from "./reused-calls.js";
 import { pasteable } from "./with-session.js";
 
 async function planOf(
@@ -93,13 +94,10 @@ async function withDueFiles(result: CheckResult, plan: Plan): Promise<CheckResul
     (await observations.select(check, now, demandOf(trigger, project.config), content, world));
   if (!selection) return result;
   const { whole, due, reused, calls, from } = selection;
-  if (calls.length > 0) {
-    const { toolsIn } = await import("../observe/calls.js");
-    result = { ...result, reason: `${result.reason}; ${toolsIn(calls)} passed before` };
-  }
-  if (Object.keys(from.observation.files).length === 0) return result;
+  const reasons = [result.reason, ...(calls.length > 0 ? [passedBefore(calls)] : [])].join("; ");
+  if (Object.keys(from.observation.files).length === 0) return { ...result, reason: reasons };
   if (whole) return { ...result, reason: `${result.reason}; all its files run, since ${whole}` };
-  const reason = `${result.reason}; ${reused.length} of its files passed before, and any without a receipt runs`;
+  const reason = `${reasons}; ${reused.length} of its files passed before, and any without a receipt runs`;
   return { ...result, reason, dueFiles: due.map(([path, why]) => ({ path, reason: why })) };
 }
 

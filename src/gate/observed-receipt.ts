@@ -39,7 +39,7 @@ function isCleanBuild(run: Execution, build: Check): boolean {
 async function sawOnlyContent(
   run: Execution,
   check: Check,
-  { observation, built: made }: Pick<ObservedRun, "built"> & { observation: Observation },
+  { observation, made }: Pick<ObservedRun, "made"> & { observation: Observation },
   content: Content,
 ): Promise<boolean> {
   const { project } = run.plan.changeset;
@@ -96,7 +96,7 @@ async function reachOf(
 export async function recordObservation(
   run: Execution,
   check: Check,
-  { observation, built, reusedFrom, confirmed = [] }: ObservedRun & { observation: Observation },
+  { observation, made, reusedFrom, confirmed = [] }: ObservedRun & { observation: Observation },
   content: Content,
   facts: RunFacts & { isInstallProven: boolean },
 ): Promise<Pick<RunFacts, "place"> & { more: Pick<Pass, "observed" | "variables"> }> {
@@ -119,7 +119,7 @@ export async function recordObservation(
     isProven ||
     (isSound &&
       !blindness(observation) &&
-      (await sawOnlyContent(run, check, { observation, built }, content)));
+      (await sawOnlyContent(run, check, { observation, made }, content)));
   const placeIf = (holds: boolean): RunFacts["place"] =>
     inCheckout ? "checkout" : holds ? "proven" : "unproven";
   // Each file is held against the place that it would run in, so only the install has to be proven.

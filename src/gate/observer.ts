@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 import { join, resolve } from "node:path";
 import type { CheckResult } from "../api/verdict.js";
 import type { Content } from "../git/content.js";
-import { couldFind, toolsIn } from "../observe/calls.js";
+import { couldFind } from "../observe/calls.js";
 import {
   type Input,
   nameIn,
@@ -25,6 +25,7 @@ import { STORE_NAME } from "../store/store.js";
 import { gitPath, isInside } from "../system/paths.js";
 import { formatList } from "../util/format-list.js";
 import type { Execution } from "./execution.js";
+import { passedBefore } from "./reused-calls.js";
 import { askWithoutObserving } from "./unobserved.js";
 
 /** Of the files with a receipt, this share runs anyway, to find out a receipt that is wrong. */
@@ -40,7 +41,7 @@ export interface ObservedRun {
   /** The paths outside the content that it tried to read, each with what is there. */
   looked?: [path: string, value: string][];
   /** What its command made before anything looked there. */
-  built?: ReadonlySet<string> | undefined;
+  made?: ReadonlySet<string> | undefined;
   /** The end of its output. */
   output?: string;
   /** Failures that were seen without observation too. */
@@ -131,7 +132,7 @@ function withCounts(result: CheckResult, ran: number, { files, calls }: Part): C
   const reused = files.length;
   const reason = [
     ...(reused > 0 ? [`ran ${ran} of ${ran + reused} files; the others passed before`] : []),
-    ...(calls.length > 0 ? [`${toolsIn(calls)} passed before`] : []),
+    ...(calls.length > 0 ? [passedBefore(calls)] : []),
   ].join("; ");
   return {
     ...result,
@@ -228,7 +229,8 @@ export async function runObserved(
   return {
     result: counted,
     looked,
-    built: trace.built,
+    // What did not run may have looked there first.
+    made: reuse ? undefined : trace.made,
     output: `${last.output}`,
     observation,
     reusedFrom: reuse && selection?.from,
@@ -251,8 +253,11 @@ function lookedOutside(
     .map((path) => [path, view.stat(path)]);
 }
 
+/** One tool takes files one by one, and only linters and typecheckers come after it. */
 function isOneRunner(check: Check): boolean {
-  const runners = toolsOf(check).filter(({ kinds }) => !/lint|typecheck/.test(`${kinds[0]}`));
+  const runners = toolsOf(check).filter(
+    ({ kinds: [kind] }) => kind !== "lint" && kind !== "typecheck",
+  );
   const first = check.calls.findIndex(({ tool }) => tool === runners[0]?.name);
   return runners.length === 1 && check.calls.slice(first).every(({ tool }) => tool);
 }

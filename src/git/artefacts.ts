@@ -15,12 +15,14 @@ export const COVERAGE =
 /** The counts that c8, Vitest, nyc and coverage.py make their reports from. */
 const COVERAGE_DATA =
   /(^|\/)(coverage\/\.?tmp\/coverage-[\d-]+\.json|\.nyc_output\/.+\.json|\.coverage(\.[^/]+\.(pid)?\d+\.\w+)?)$/;
+/** At the top only, since a test's data may have these names. */
+export const LOOSE_REPORT = /^(coverage\.(xml|out|lcov)|lcov\.info|junit\.xml)$/;
 /** A project may have a folder of its own with such a name, but not with one of these in it. */
 const COVERAGE_MARKS =
   /^(lcov\.info|coverage-final\.json|block-navigation\.js|coverage_html\w*\.js)$/;
 
 function isCoverage(root: string, path: string): boolean {
-  if (COVERAGE_DATA.test(path)) return true;
+  if (COVERAGE_DATA.test(path) || LOOSE_REPORT.test(path)) return true;
   const [, above = "", report] = /^(.*?\/)??((?:coverage|htmlcov)\/.*)/s.exec(path) ?? [];
   if (!report || !COVERAGE.test(report)) return false;
   return namesIn(join(root, above, report.replace(/\/.*/s, ""))).some((it) =>

@@ -40,7 +40,7 @@ export class Reader {
     files: new Map(),
     skipped: new Set(),
     written: new Set(),
-    built: new Set(),
+    made: new Set(),
     installed: new Set(),
   };
   readonly #writes = new Writes();
@@ -138,8 +138,7 @@ export class Reader {
         this.#trace.skipped.add(this.places.find(event.file).path);
         return;
       case "call":
-        if (event.state === "skipped") this.#trace.skippedCalls.add(event.name);
-        else this.#calls.of(event.name).owed += event.state === "begun" ? 1 : -1;
+        this.#calls.tally(event);
         return;
       case "found":
       case "ran":
@@ -159,6 +158,7 @@ export class Reader {
     for (const [call, spawn, given] of this.#natives) {
       const work = spawn === top ? { beside: true } : given;
       const inputs = this.passed && !work.file && (await inputsOf(call, this.env, this.places));
+      if (!inputs && this.passed && call.tool.kinds[0] === "typecheck") this.#mayWrite(given);
       if (!inputs) this.blind(`it starts ${call.tool.name}`, given);
       else if (!work.beside) this.#trace.indivisible ??= `its code starts ${call.tool.name}`;
       for (const [access, path] of inputs || []) this.#look(access, path, spawn.at, work);
@@ -181,8 +181,8 @@ export class Reader {
         reads.blind ??= "it was not seen to run";
     }
     this.#calls.addTo(trace);
-    for (const path of this.#writes.settled())
-      if (this.places.ownerOf(path) === "project") trace.built.add(this.#name(path));
+    for (const path of this.#writes.madeUnseen())
+      if (this.places.ownerOf(path) === "project") trace.made.add(this.#name(path));
     if (this.#besideMayWrite || !(trace.files.size || trace.skipped.size)) {
       addReads(trace.shared, trace.beside);
       trace.beside = noReads();
@@ -190,8 +190,8 @@ export class Reader {
     return trace;
   }
 
-  #readsOf({ file, beside }: Work): Reads {
-    if (!file && typeof beside === "string") return this.#calls.of(beside).reads;
+  #readsOf({ file, beside, call }: Work): Reads {
+    if (!file && call) return this.#calls.readsOf(call);
     if (!file) return beside ? this.#trace.beside : this.#trace.shared;
     const { path } = this.places.find(file);
     const reads: FileTrace = this.#trace.files.get(path) ?? { ...noReads(), passed: false };
@@ -200,14 +200,9 @@ export class Reader {
   }
 
   /** What such a tool reads, all others may depend on. */
-  #mayWrite({ beside }: Work): void {
-    if (typeof beside === "string") this.#calls.of(beside).partOf = "shared";
+  #mayWrite({ beside, call }: Work): void {
+    if (call) this.#calls.mayWrite(call);
     else if (beside) this.#besideMayWrite = true;
-  }
-
-  /** It depends on a test file or another tool, or they on it, so it cannot be left out. */
-  #entangle({ beside }: Work): void {
-    if (typeof beside === "string") this.#calls.of(beside).partOf ??= "beside";
   }
 
   #inherit(heir: Reads, from: Reads): void {
@@ -234,6 +229,8 @@ export class Reader {
     const isEntry = event.leads || event.removes;
     const path = isEntry ? this.places.entry(event.path) : this.places.find(event.path).path;
     const owner = this.places.ownerOf(path);
+    // A compiler's output may lie among the caches.
+    if (owner === "nobody" && MODULE.test(path)) this.#mayWrite(work);
     if (owner === "nobody") return;
     if (this.#writes.size > MOST_PATHS) {
       this.blind("it writes too many files");
@@ -244,8 +241,7 @@ export class Reader {
     this.#writes.add(path, isThroughLink ? { ...event, keeps: true } : event, work.file);
     if (event.folder && event.existed) return;
     if (work.file && (owner === "project" || owner === "outside")) this.#trace.written.add(path);
-    else if (owner === "project") this.#mayWrite(work);
-    else this.#entangle(work);
+    else this.#mayWrite(work);
   }
 
   #look(access: Access, given: string, at: number, work: Work): void {
@@ -291,7 +287,7 @@ export class Reader {
     }
     if (work.file && this.#writes.isScratch(path, work.file)) this.#claim(path, work);
     if (this.#writes.isMade(path, at)) {
-      this.#entangle(work);
+      if (work.call) this.#calls.follows(work.call);
       // A build finds a new source by a search, which is no file's input.
       if (access === "list" && work.file && owner === "project" && this.#writes.isBuilt(path))
         this.#trace.indivisible ??= `${this.#name(work.file)} lists what the command builds`;

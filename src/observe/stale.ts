@@ -68,7 +68,9 @@ export class Staleness {
       const before = new Set(value.split("/"));
       const found = [...(listing.namesIn(folder) ?? [])]
         .filter((name) => !before.has(name))
-        .flatMap((name) => listing.filesAt(posix.join(folder, name)))
+        .map((name) => posix.join(folder, name))
+        // A unit that is carried on would never learn of what comes into a new folder later.
+        .flatMap((path) => (units && listing.namesIn(path) ? `${path}/` : listing.filesAt(path)))
         .find((path) => isTaken(path) || !INERT.test(path));
       if (found) return found;
     }

@@ -53,7 +53,7 @@ export interface Trace {
   /** What the files wrote, in the working tree or outside. */
   written: Set<string>;
   /** What the rest of the command had made before any look at it, as it would in a fresh clone. From the root. */
-  built: Set<string>;
+  made: Set<string>;
   /** The files that were read in a `node_modules` or a `site-packages`. */
   installed: Set<string>;
 }

@@ -23,7 +23,7 @@ export class Writes {
   readonly #histories = new Map<string, History>();
   /** The test files that added an entry to each folder. */
   readonly #fillers = new Map<string, Set<string>>();
-  readonly #created = new Map<string, number>();
+  readonly #replaced = new Map<string, number>();
 
   /** When each access to a path was first an input. */
   readonly #looks = new Map<string, number>();
@@ -39,7 +39,7 @@ export class Writes {
       makers: new Map(),
     };
     this.#histories.set(path, history);
-    this.#created.clear();
+    this.#replaced.clear();
     if (write.folder)
       history.makers.set(file, Math.min(write.at, history.makers.get(file) ?? write.at));
     if (write.folder && write.existed) return;
@@ -56,7 +56,7 @@ export class Writes {
   }
 
   /** What the command, apart from its test files, replaced or made sure of before anything could notice it. */
-  *settled(): Generator<string> {
+  *madeUnseen(): Generator<string> {
     for (const [path, { replacedAt, writers, makers }] of this.#histories) {
       const isOwn = writers.size === 1 && writers.has("");
       const at = Math.min(isOwn ? replacedAt : NEVER, makers.get("") ?? NEVER);
@@ -74,7 +74,7 @@ export class Writes {
   isMade(path: string, at: number): boolean {
     const own = this.#histories.get(path);
     if (own && own.replacedAt <= at) return true;
-    return this.#createdAt(dirname(path)) <= at;
+    return this.#replacedAt(dirname(path)) <= at;
   }
 
   /** Whether that test file, or the rest of the command, had made sure of the folder by then. */
@@ -84,12 +84,12 @@ export class Writes {
   }
 
   /** When the run first created or removed the folder, or one around it. */
-  #createdAt(folder: string): number {
-    let time = this.#created.get(folder);
+  #replacedAt(folder: string): number {
+    let time = this.#replaced.get(folder);
     if (time !== undefined) return time;
     time = this.#histories.get(folder)?.replacedAt ?? NEVER;
-    if (dirname(folder) !== folder) time = Math.min(time, this.#createdAt(dirname(folder)));
-    this.#created.set(folder, time);
+    if (dirname(folder) !== folder) time = Math.min(time, this.#replacedAt(dirname(folder)));
+    this.#replaced.set(folder, time);
     return time;
   }
 

@@ -16,6 +16,8 @@ export interface Handover extends Work {
   spawn: string;
   /** Only launchers and plain lines lie between the check and this process, so only its status counts. */
   direct?: boolean | undefined;
+  /** What the launcher's standard streams lead to. A shell of its own may have put a pipe in between. */
+  streams?: string | undefined;
 }
 
 /** In a shell line, what may feed a program or take its output. */
@@ -33,8 +35,10 @@ export interface Orders {
 export interface Work {
   /** A test file, or a file that a formatter judges. Absolute. */
   file?: string | undefined;
-  /** A tool that only reads, and whose result no test depends on. A `direct` call gives its name. */
-  beside?: boolean | string | undefined;
+  /** A tool that only reads, and whose result no test depends on. */
+  beside?: boolean | undefined;
+  /** The name of that tool's call, if it is `direct`. */
+  call?: string | undefined;
 }
 
 /** `at` is the system's clock in milliseconds, with a fraction. Paths are absolute. */

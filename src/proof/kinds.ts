@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { clientPaths } from "../clients/index.js";
-import { COVERAGE } from "../git/artefacts.js";
+import { COVERAGE, LOOSE_REPORT } from "../git/artefacts.js";
 import { textIn } from "../system/files.js";
 import { TOOLS } from "../tools/catalog.js";
 import { RUNNERS } from "../tools/runners.js";
@@ -62,14 +62,13 @@ const EDITOR = new RegExp(
 );
 const PERSONAL = new RegExp(`^${clientPaths("personal")}$`);
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|rs|go|rb|sh|node|wasm)$/;
-const LOOSE =
-  /^([^/]+\.(log|iml|code-workspace|sublime-\w+)|\.coverage(\.[^/]+)?|coverage\.(xml|out|lcov)|lcov\.info|junit\.xml)$/;
+const LOOSE = /^([^/]+\.(log|iml|code-workspace|sublime-\w+)|\.coverage(\.[^/]+)?)$/;
 
 /** Whether a file, by its path from a project's folder, is an editor's, a log or a coverage report. */
 export function isByproduct(path: string): boolean {
   return (
     (EDITOR.test(path) && !CODE.test(path)) ||
-    [PERSONAL, LOOSE, COVERAGE].some((it) => it.test(path))
+    [PERSONAL, LOOSE, LOOSE_REPORT, COVERAGE].some((it) => it.test(path))
   );
 }
 

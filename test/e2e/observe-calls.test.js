@@ -38,25 +38,14 @@ test("it is left out for a test's edit, and runs for its own files, old or new",
   expect(await after(repo, {})).toMatchObject({ status: "passed", reason: "tsc passed before" });
   expect((await after(repo, { "a.test.js": testOf("throw 1;") })).status).toBe("failed");
   expect((await after(repo, { "a.test.js": testOf("// newer") })).reason).toBe("tsc passed before");
+  const image = { "a.test.js": testOf("// newest"), "types/deep/a.png": "" };
+  expect((await after(repo, image)).status).toBe("passed");
   expect((await after(repo, { "types/deep/b.ts": BAD })).status).toBe("failed");
-  expect((await after(repo, { "types/deep/b.ts": "" })).status).toBe("passed");
-  expect((await after(repo, { "types/a.ts": BAD })).status).toBe("failed");
+  expect((await after(repo, { "types/deep": null, "types/a.ts": BAD })).status).toBe("failed");
 });
 
 test("it runs when a test begins to write where it searches", async () => {
   const repo = await passedRepo(`node --test a.test.js && ${TSC}`);
   const writes = `require("fs").writeFileSync("types/made.ts", ${JSON.stringify(BAD)});`;
   expect((await after(repo, { "a.test.js": testOf(writes) })).status).toBe("failed");
-});
-
-test.for([
-  `${TSC} --listFiles | node count.js`,
-  `node -e 'require("child_process").execSync("${TSC} --listFiles").length || process.exit(1)'`,
-])("one whose output is used always runs: %s", async (line) => {
-  const count = 'require("fs").readFileSync(0).length || process.exit(1);';
-  const repo = await passedRepo(`node --test a.test.js && ${line}`, { "count.js": count });
-  expect(await after(repo, { "a.test.js": testOf("// new") })).toMatchObject({
-    status: "passed",
-    reason: "exited with 0",
-  });
 });

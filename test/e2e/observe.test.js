@@ -200,6 +200,18 @@ test("so does one within the command, unless something looked before it", async 
   expect((await repo.push()).code).toBe(1);
 });
 
+test("a reused test that looks before the build keeps that from counting", async () => {
+  const build = 'fs.mkdirSync("dist", { recursive: true }); fs.writeFileSync("dist/a.js", "");';
+  const files = { ...MODULES, ".gitignore": "dist\n", "dist/a.js": "" };
+  const repo = pushRepo([{ name: "test", run: `node --test && node -e '${build}'` }], { files });
+  const looks = testFile("e", 'assert(fs.existsSync("dist/a.js"));');
+  repo.commit({ "test/e.test.js": looks });
+  expect((await repo.run()).code).toBe(0);
+  repo.commit({ "lib/a.js": "module.exports = 1; // new\n" });
+  expect((await repo.run()).code).toBe(0);
+  expect((await repo.push()).code).toBe(1);
+});
+
 test("a run that pnpm's launcher started counts for a push", async () => {
   const repo = await observedRepo();
   repo.commit({ "lib/b.js": "module.exports = 1; // new\n" });

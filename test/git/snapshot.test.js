@@ -166,13 +166,20 @@ test("a store that another run is just making is no content", async () => {
 });
 
 test("an untracked coverage report is no content, but a folder of the project's by that name is", async () => {
-  const own = ["src/coverage/index.html", "coverage/notes.js", ".coverage.toml"];
+  const own = ["src/coverage/index.html", "coverage/notes.js", ".coverage.toml", "test/lcov.info"];
   const made = [
     "coverage/tmp/coverage-1-2-0.json",
     "a/coverage/lcov.info",
     "a/coverage/b/index.html",
   ];
-  const files = [...own, ...made, ".coverage", ".nyc_output/1.json", "coverage/lcov.info"];
+  const files = [
+    ...own,
+    ...made,
+    ".coverage",
+    "coverage.xml",
+    ".nyc_output/1.json",
+    "coverage/lcov.info",
+  ];
   const repo = tempRepo({ b: "" }).write(Object.fromEntries(files.map((it) => [it, ""])));
   expect(await edited(repo)).toEqual(own.sort());
 });

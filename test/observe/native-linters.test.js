@@ -52,8 +52,8 @@ test.for([
   const opened = [...readFileSync(log, "utf8").matchAll(/openat\(AT_FDCWD, "([^"]+)"/g)]
     .map(([, path]) => relative(root, resolve(root, path)))
     .filter((it) => statSync(resolve(root, it), { throwIfNoEntry: false })?.isFile())
-    // Dot files and manifests are inputs of everything.
-    .filter((it) => !/^\.|^package\.json$/.test(it));
+    // Settings are inputs of everything.
+    .filter((it) => !/^(\.\.\/|\.git\/|\.gitignore$|package\.json$)/.test(it));
   expect(opened).toContain(wanted);
   expect(read).toEqual(expect.arrayContaining(opened));
   expect(read.includes("dist/b.js")).toBe(wanted === "dist/b.js");

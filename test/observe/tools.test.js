@@ -94,3 +94,34 @@ test("a linter is beside the runner, and a compiler that writes is not", async (
   expect(built.files["a.test.js"].read).not.toContain("out/b.js");
   expect(built.indivisible).toBe("a.test.js lists what the command builds");
 });
+
+const TSC = "node_modules/typescript/bin/tsc";
+const tsconfig = (options) =>
+  JSON.stringify({ compilerOptions: { lib: ["es5"], noCheck: true, types: [], ...options } });
+
+test.for([
+  ["npm test", TSC, 1],
+  ["npm test", `${TSC} | node a.js`, 0],
+  ["npm test", `node -e 'child_process.execSync("${TSC}", { stdio: "inherit" })'`, 0],
+  ["node_modules/.bin/pnpm --config.shell-emulator=true test", `node ${TSC} | node a.js`, 0],
+])("%s as %s has %i calls that may be left out", async ([line, script, count]) => {
+  const { status, text, calls } = await run(
+    {
+      "package.json": JSON.stringify({ scripts: { test: script } }),
+      "tsconfig.json": tsconfig({ noEmit: true }),
+      "a.js": "process.stdin.resume()",
+      "b.ts": "",
+    },
+    line,
+  );
+  expect([status, Object.keys(calls).length], text).toEqual([0, count]);
+});
+
+test.for(["../outside", ".nyc_output"])(
+  "every test depends on what is compiled to %s",
+  async (outDir) => {
+    const files = { "tsconfig.json": tsconfig({ outDir }), "b.ts": "", "a.test.js": "" };
+    const { shared, calls } = await run(files, `${TSC} && node --test`);
+    expect([shared.read.includes("b.ts"), calls]).toEqual([true, {}]);
+  },
+);

@@ -28,7 +28,7 @@ export function useRecorder() {
   }
 
   /** `wrapper` is a program with arguments that runs the shell. */
-  async function observe(root, line, { skip = [], calls = [], env = {}, wrapper = [] } = {}) {
+  async function observe(root, line, { skip = [], env = {}, wrapper = [] } = {}) {
     const PATH = [process.env.TESTS_NODE ?? [], process.env.PATH].flat().join(delimiter);
     const tracer = await openTracer({
       line,
@@ -36,7 +36,6 @@ export function useRecorder() {
       cwd: root,
       env: { HOME: top, TMPDIR: tmpdir(), PATH, ...env },
       skip: skip.map((it) => join(root, it)),
-      calls,
       recorder,
     });
     const [program, ...args] = [...wrapper, "sh", "-c", tracer.line];

@@ -65,8 +65,9 @@ def is_file(whom):
 
 
 def fields_of(whom):
-    beside = (handover.get("beside") or True) if whom == BESIDE else None
-    return {"file": whom if is_file(whom) else None, "beside": beside}
+    if whom == BESIDE:
+        return {"beside": True, "call": handover.get("call")}
+    return {"file": whom if is_file(whom) else None}
 
 
 def line(kind, **fields):

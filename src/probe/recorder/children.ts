@@ -1,6 +1,8 @@
 // Children and threads get the recorder as they start, so that the program never sees its variables.
+import { fstatSync } from "node:fs";
 import { resolve } from "node:path";
 import threads from "node:worker_threads";
+import { attempt } from "../../util/errors.js";
 import { CONNECTS, type Handover, OBSERVE, type Work } from "../events.js";
 import { keepingProbe, withoutProbe, withProbe } from "../node-options.js";
 import { around, before, binding, type Foreign, guard } from "./intercept.js";
@@ -20,9 +22,17 @@ export interface Child {
 
 const variables = process.env;
 const adapters: ((child: Child) => void)[] = [];
-let direct = false;
+let given: Handover | undefined;
 
-export const isDirect = (): boolean => direct;
+function streams(): string {
+  // After an ordinary stat of a pipe, Node's `realpathSync` stops following links.
+  const stats = [0, 1, 2].map((fd) => attempt(() => fstatSync(fd, { bigint: true })));
+  return stats.map((it) => `${it?.dev}:${it?.ino}`).join(" ");
+}
+
+export function isDirect(): boolean {
+  return given?.direct === true && (given.streams ?? streams()) === streams();
+}
 
 export function onChild(adapter: (child: Child) => void): void {
   adapters.push(adapter);
@@ -38,9 +48,8 @@ export function takeHandover(): Handover | undefined {
   // Node 24 hands the options of `node --test` on to its children as arguments.
   const at = process.execArgv.indexOf(`--require=${__filename}`);
   if (at >= 0) process.execArgv.splice(at, 1);
-  const handover: Handover | undefined = typeof text === "string" ? JSON.parse(text) : undefined;
-  direct = handover?.direct === true;
-  return handover;
+  given = typeof text === "string" ? JSON.parse(text) : undefined;
+  return given;
 }
 
 function equip(options: Foreign): string | undefined {
@@ -60,7 +69,8 @@ function equip(options: Foreign): string | undefined {
   const id = uniqueName();
   tell({ is: "spawn", id, argv, cwd: child.cwd, path: value("PATH") ?? "", at: now() });
   const handover = handOver(id, child.work);
-  if (direct && child.isLaunched && !CONNECTS.test(argv.join(" "))) handover.direct = true;
+  if (child.isLaunched && isDirect() && !CONNECTS.test(argv.join(" ")))
+    Object.assign(handover, { direct: true, streams: streams() });
   options.envPairs = [
     ...pairs.filter((it) => !it.startsWith("NODE_OPTIONS=")),
     `NODE_OPTIONS=${withProbe(value("NODE_OPTIONS"), __filename)}`,

@@ -41,6 +41,36 @@ export function before(
   });
 }
 
+/** The nearest caller that is neither Node nor the recorder. */
+export function caller(): NodeJS.CallSite | undefined {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, {
+    prepareStackTrace: (_: Error, sites: unknown) => sites,
+    stackTraceLimit: 30,
+  });
+  const sites = new Error().stack as unknown as NodeJS.CallSite[];
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return sites.find(
+    (it) => /^(?!node:)./.test(it.getFileName() ?? "") && it.getFileName() !== __filename,
+  );
+}
+
+const exitActions: ((hasFailed: boolean) => void)[] = [];
+
+/**
+ * After the other listeners, in one of which Jest sets its status. The first call must come before the
+ * program loads, since a library may put back the `emit` that it found.
+ */
+export function atExit(action: (hasFailed: boolean) => void): void {
+  if (exitActions.push(action) > 1) return;
+  around(process, "emit", (call, [event, code]) => {
+    const result = call();
+    if (event !== "exit") return result;
+    for (const each of exitActions) guard(() => each(Boolean(Number(code || process.exitCode))));
+    return result;
+  });
+}
+
 /** Node's own way to the system. All of its modules go through these, whoever holds or mocks them. */
 export function binding(name: string): Foreign {
   const host: Foreign = process;

@@ -27,6 +27,7 @@ let said = new Set<string>();
 const saidFor = new Map([[workKey, said]]);
 let lastTime = 0;
 let quiet = 0;
+let backdated: number | undefined;
 let search: "folders" | "entries" | undefined;
 const searched = new Set<string>();
 const ignored: ((path: string) => boolean)[] = [];
@@ -102,7 +103,7 @@ export function note(look: Look, given: unknown): void {
   if (search === "entries" && look === "stat" && isFound(path)) return;
   const is = search && look === "list" ? "search" : look;
   if (is === "search") searched.add(path);
-  if (isNews(`${is} ${path}`) && isWatched(path)) tell({ is, path, at: now() });
+  if (isNews(`${is} ${path}`) && isWatched(path)) tell({ is, path, at: backdated ?? now() });
 }
 
 // For adapters.
@@ -113,8 +114,8 @@ export const handOver = (spawn: string, to = work): Handover => ({ folder, root,
 
 /** What this thread does from now on counts for that work, and so do the children that it starts. */
 export function workFor(next: Work): void {
-  work = { file: next.file, beside: next.beside };
-  workKey = next.file ?? (next.beside ? `beside ${next.beside}` : "");
+  work = { file: next.file, beside: next.beside, call: next.call };
+  workKey = next.file ?? next.call ?? (next.beside ? "beside" : "");
   if (saidFor.size > MOST_WORKS) saidFor.clear();
   said = saidFor.get(workKey) ?? new Set();
   saidFor.set(workKey, said);
@@ -138,6 +139,16 @@ export function quietly<T>(action: () => T): T {
     return action();
   } finally {
     quiet--;
+  }
+}
+
+/** What the synchronous part of `action` notes was looked at that early. */
+export function asOf(time: number, action: () => void): void {
+  backdated = time;
+  try {
+    action();
+  } finally {
+    backdated = undefined;
   }
 }
 

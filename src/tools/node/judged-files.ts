@@ -12,8 +12,9 @@ import type { InputLister } from "../tool.js";
 type Call = Parameters<InputLister>[0];
 
 /**
- * More than it took, since it is not asked. A file that git ignores and that it came upon could only
- * have made it fail, so a pass owes nothing to that file. Throws if its arguments lead out of sight.
+ * More than it took, since it is not asked. A source that git ignores and that it came upon could only
+ * have made it fail, and an ignored setting keeps a pass from counting for a push anyway. Throws if
+ * its arguments lead out of sight.
  */
 export async function judgedFiles(args: readonly string[], call: Call): Promise<string[]> {
   const { cwd, root, files } = call;

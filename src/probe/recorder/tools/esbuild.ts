@@ -4,7 +4,7 @@ import { dirname, isAbsolute, resolve } from "node:path";
 import { onChild } from "../children.js";
 import { makeFolder, noteWrite } from "../files.js";
 import { around, before, type Foreign, guard, loading, onModule } from "../intercept.js";
-import { blind, note } from "../log.js";
+import { asOf, blind, note, now } from "../log.js";
 import { noteImport } from "../modules.js";
 import { followTsconfig, noteTsconfigs, pathsFor } from "./tsconfigs.js";
 
@@ -26,7 +26,7 @@ function noteRequest(name: string, folder: string): void {
   for (const path of isPath ? [resolve(folder, name)] : pathsFor(name, folder)) noteImport(path);
 }
 
-function noteBuild(options: Foreign, { inputs, outputs }: Foreign, home: string): void {
+function noteReads(options: Foreign, inputs: Foreign, home: string): void {
   for (const entry of Object.values<Foreign>(options.entryPoints ?? {}))
     noteRequest(resolve(home, entry.in ?? entry), home);
   if (options.tsconfig) followTsconfig(resolve(home, options.tsconfig));
@@ -41,7 +41,10 @@ function noteBuild(options: Foreign, { inputs, outputs }: Foreign, home: string)
     return path;
   });
   listener?.(options, sources);
-  for (const name of options.write === false ? [] : Object.keys(outputs)) {
+}
+
+function noteWrites(outputs: Foreign, home: string): void {
+  for (const name of Object.keys(outputs)) {
     makeFolder(dirname(resolve(home, name)), true);
     noteWrite(resolve(home, name));
   }
@@ -61,6 +64,7 @@ function watchBuilds(library: Foreign): void {
   });
   const watch = (call: () => Foreign, args: Foreign[]): unknown => {
     const [given] = args;
+    const began = now();
     let options = given;
     guard(() => {
       options = { ...given, metafile: true };
@@ -68,7 +72,11 @@ function watchBuilds(library: Foreign): void {
       args[0] = options;
     });
     const hasBuilt = (result: Foreign): unknown => {
-      guard(() => noteBuild(options, result.metafile, options.absWorkingDir ?? start));
+      guard(() => {
+        const home = options.absWorkingDir ?? start;
+        asOf(began, () => noteReads(options, result.metafile.inputs, home));
+        if (options.write !== false) noteWrites(result.metafile.outputs, home);
+      });
       return given.metafile ? result : { ...result, metafile: undefined };
     };
     const hasFailed = (error: unknown): never => {

@@ -53,7 +53,7 @@ export function adapt(main = ""): void {
   const { NODE_V8_COVERAGE: counts } = process.env;
   if (counts) ignore((path) => path.startsWith(counts));
   // A tool that a test or a linter starts is part of that.
-  if (currentWork().file || typeof currentWork().beside === "string") return;
+  if (currentWork().file || currentWork().call) return;
   const script = main.replaceAll("\\", "/");
   const [, home = "", name = "", file = ""] = PACKAGE.exec(script) ?? [];
   if (!isMainThread) adaptWorker();

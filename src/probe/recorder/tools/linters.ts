@@ -1,10 +1,11 @@
 // Linters, typecheckers and native formatters. The gate takes `beside` back if they write.
 import { relative } from "node:path";
 import { isDirect, onChild } from "../children.js";
+import { atExit } from "../intercept.js";
 import { now, orders, projectRoot, searchMode, tell, workFor } from "../log.js";
 import { coverAddon } from "../modules.js";
 import { copiesForChildren } from "../variables.js";
-import { atExit, isTested } from "./runner.js";
+import { isTested } from "./runner.js";
 
 /** The same in every checkout. The arguments are a digest, since a shell may have put anything there. */
 function nameOfCall(tool: string): string {
@@ -31,7 +32,7 @@ function adaptReader(tool: string, mayWrite: boolean): void {
     require("node:fs").writeSync(2, `verify: ${tool} passed before, on all that it reads.\n`);
     process.exit(0);
   }
-  workFor({ beside: name });
+  workFor({ beside: true, call: name });
   tell({ is: "call", name, state: "begun" });
   atExit((hasFailed) => hasFailed || tell({ is: "call", name, state: "passed" }));
 }

@@ -1,9 +1,9 @@
 // Prettier's command reads and judges one file after another.
 import fs from "node:fs";
 import { basename } from "node:path";
-import { around, before } from "../intercept.js";
+import { around, before, caller } from "../intercept.js";
 import { divert, noteFor, quietly, realPath, takes } from "../log.js";
-import { caller, isTested, judgeAtExit, textOf } from "./runner.js";
+import { isTested, judgeAtExit, textOf } from "./runner.js";
 
 const CHECKS = /^(-[cl]|--check|--list-different)$/;
 const DOES_MORE = /^(-w|--(write|debug-.*|experimental-cli|stdin-filepath.*))$/;

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { attempt } from "../../../util/errors.js";
-import { around, type Foreign, guard } from "../intercept.js";
+import { around, atExit, type Foreign, guard } from "../intercept.js";
 import { blind, handOver, quietly, ran } from "../log.js";
 
 const { existsSync, readFileSync, writeFileSync } = fs;
@@ -13,20 +13,6 @@ export const ONLY_RELATED = "it picks its files by what changed";
 
 export function textOf(path: string): string {
   return attempt(() => quietly(() => readFileSync(path, "utf8"))) ?? "";
-}
-
-/** The nearest caller that is neither Node nor the recorder. */
-export function caller(): NodeJS.CallSite | undefined {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, {
-    prepareStackTrace: (_: Error, sites: unknown) => sites,
-    stackTraceLimit: 30,
-  });
-  const sites = new Error().stack as unknown as NodeJS.CallSite[];
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return sites.find(
-    (it) => /^(?!node:)./.test(it.getFileName() ?? "") && it.getFileName() !== __filename,
-  );
 }
 
 export function majorOf(home: string): number {
@@ -69,15 +55,6 @@ export function throughout(
     } finally {
       guard(end);
     }
-  });
-}
-
-/** After the other listeners, in one of which Jest sets its status. */
-export function atExit(action: (hasFailed: boolean) => void): void {
-  around(process, "emit", (call, [event, code]) => {
-    const result = call();
-    if (event === "exit") guard(() => action(Boolean(Number(code || process.exitCode))));
-    return result;
   });
 }
 

@@ -2,9 +2,8 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { around, before, type Foreign, guard } from "../intercept.js";
+import { around, atExit, before, type Foreign, guard } from "../intercept.js";
 import { note, quietly } from "../log.js";
-import { atExit } from "./runner.js";
 
 /** A test file in one project. */
 export interface Spec {

@@ -2,13 +2,12 @@
 import { createRequire } from "node:module";
 import { dirname, join, resolve, sep } from "node:path";
 import { attempt } from "../../../util/errors.js";
-import { around, type Foreign, guard } from "../intercept.js";
+import { around, atExit, caller, type Foreign, guard } from "../intercept.js";
 import { blind, divert, during, indivisible, noteFor, quietly, realPath, takes } from "../log.js";
 import { copiesForChildren } from "../variables.js";
 import { THRESHOLD } from "./coverage.js";
 import {
   announce,
-  caller,
   isTested,
   judgeAtExit,
   majorOf,
@@ -214,7 +213,7 @@ export function adaptVitest(home: string): void {
     return isForWorkspace;
   });
   let starts = 0;
-  process.on("exit", () => starts === 1 || blind("its Vitest did not run as expected"));
+  atExit(() => starts === 1 || blind("its Vitest did not run as expected"));
   // By then the user's module loaders are in place.
   setImmediate(() =>
     (isOld ? attachBeforeThree : attachSinceThree)(home, (vitest, internals) => {
