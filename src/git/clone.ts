@@ -8,7 +8,7 @@ import { lfsPointers } from "./checkout-differences.js";
 import type { Difference } from "./content.js";
 import { git, gitBytes, records } from "./git.js";
 import { specialEntries, submodulePaths } from "./submodules.js";
-import { untrackedEntries } from "./untracked.js";
+import { locallyExcluded, untrackedEntries } from "./untracked.js";
 
 /** A repository of the user's: the clone, or one of its submodules. */
 export interface SourceRepository {
@@ -77,9 +77,11 @@ export async function cloneShared(source: SourceRepository, dir: string): Promis
     for (const setting of [longPaths, ...lfsOffline(source), ...(await inheritedSettings(source))])
       await git(dir, ["config", "--add", "--", ...setting]);
   }
-  for (const file of ["shallow", join("info", "exclude"), join("info", "attributes")]) {
+  const exclude = join("info", "exclude");
+  const unwanted = existsSync(source.root) && (await locallyExcluded(source)).length > 0 && exclude;
+  for (const file of ["shallow", exclude, join("info", "attributes")]) {
     const theirs = join(source.commonDir, file);
-    if (existsSync(theirs)) copyFileSync(theirs, own(file));
+    if (file !== unwanted && existsSync(theirs)) copyFileSync(theirs, own(file));
     else rmSync(own(file), { force: true });
   }
   // Builds read tags for their version, and linters compare with remote branches.

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { textIn } from "../system/files.js";
 import { decodePath, rawRecords } from "./content.js";
 import { git, gitBytes, ifObjectLacks, records } from "./git.js";
+import type { Repository } from "./repository.js";
 
 /**
  * The untracked paths, as `rawRecords` gives them. Git takes a `.gitignore` that a sparse checkout
@@ -37,6 +39,22 @@ export async function untrackedEntries(root: string): Promise<string[]> {
 export async function ignoredEntries(root: string): Promise<string[]> {
   const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
   return records(await git(root, args)).map((path) => path.replace(/\/$/, ""));
+}
+
+/** The tracked files that a rule of this clone's own names. Tools that go by git's rules pass over them. */
+export async function locallyExcluded({
+  root,
+  commonDir,
+}: Pick<Repository, "root" | "commonDir">): Promise<string[]> {
+  const rules = join(commonDir, "info", "exclude");
+  if (!hasIgnoreRule(rules)) return [];
+  return records(
+    await git(root, ["ls-files", "-z", "--cached", "--ignored", `--exclude-from=${rules}`]),
+  );
+}
+
+export function hasIgnoreRule(file: string): boolean {
+  return /^[^#\s]/m.test(textIn(file) ?? "");
 }
 
 /** Those of the paths that git ignores and does not track. */

@@ -3,7 +3,8 @@ import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { ignoredEntries } from "../git/untracked.js";
+import { findRepository } from "../git/repository.js";
+import { ignoredEntries, locallyExcluded } from "../git/untracked.js";
 import type { Tool } from "../tools/tool.js";
 import { attempt } from "../util/errors.js";
 import type { Places } from "./places.js";
@@ -51,6 +52,8 @@ export async function inputsOf(
   places: Places,
 ): Promise<[Access, string][] | undefined> {
   try {
+    const repo = await findRepository(places.root).catch(() => undefined);
+    if (repo && (await locallyExcluded(repo)).length > 0) return undefined;
     const { folders, files } = walk(places);
     const ask = async (others: string[]): Promise<string[]> => {
       const { stdout } = await promisify(execFile)(file, [...(script ? [script] : []), ...others], {

@@ -2,8 +2,8 @@
 // what was written, started and listened on, then for what was read.
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { hasIgnoreRule } from "../git/untracked.js";
 import type { Event, Work } from "../probe/events.js";
-import { textIn } from "../system/files.js";
 import { findTool } from "../tools/catalog.js";
 import { Calls } from "./calls.js";
 import { inputsOf, type NativeCall } from "./native.js";
@@ -28,7 +28,7 @@ const placeAt = (address: string): string => (/^\d+$/.test(address) ? `port ${ad
 function isHarmlessInGit(access: Access, path: string): boolean {
   if (access === "search" || (access === "stat" && basename(path) === ".git")) return true;
   // With no rule in it, it is as in every clone. A rule that comes later only takes files away from a tool.
-  return /[\\/]info[\\/]exclude$/.test(path) && !/^[^#\s]/m.test(textIn(path) ?? "");
+  return /[\\/]info[\\/]exclude$/.test(path) && !hasIgnoreRule(path);
 }
 
 export class Reader {

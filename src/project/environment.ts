@@ -19,6 +19,9 @@ const PROVIDER_KEYS = [
 /** Settings of this run, which a gate started by a check must not take for its own. */
 const OWN_VARIABLES = ["VERIFY_BASE", "VERIFY_SKIP"];
 
+/** Vitest's cache of modules outlives a change of what they import, and would pass broken code. */
+const DEFAULTS = { CI: "true", VITEST_FS_MODULE_CACHE: "false" };
+
 export function isCI(): boolean {
   return !["", "0", "false"].includes(process.env.CI?.toLowerCase() ?? "");
 }
@@ -79,7 +82,7 @@ export function checkEnvironment(
   const stripped = nameMatcher([...(config.stripEnv ?? PROVIDER_KEYS), ...OWN_VARIABLES]);
   const kept = Object.entries(place.inherited).filter(([name]) => !stripped(name));
   const env = layered([
-    { CI: "true" },
+    DEFAULTS,
     withoutOwnModules(Object.fromEntries(kept)),
     config.env,
     check.env,

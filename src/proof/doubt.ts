@@ -8,7 +8,7 @@ export interface Doubt {
   problem: string;
   /** What to do if a check depends on it. */
   fix: string;
-  /** It is only a file or folder that git lacks, so a run that did not look at it is free of the doubt. */
+  /** It is only a file, a folder or a rule that git lacks, so a run that did not look at it is free of the doubt. */
   isStray?: boolean;
   /** A digest of packages that no lockfile names. The doubt ends once a private checkout gets the same. */
   resolution?: string;

@@ -9,13 +9,21 @@ import { GitError, git } from "../git/git.js";
 import { nestedWorktrees } from "../git/repository.js";
 import type { Snapshot } from "../git/snapshot.js";
 import { specialEntries, submodulePaths, unfilledModule } from "../git/submodules.js";
+import { locallyExcluded } from "../git/untracked.js";
 import { quote } from "../shell/quote.js";
 import { pathFrom } from "../system/paths.js";
 import { poetryVenvs } from "../tools/python/environments.js";
 import { messageOf } from "../util/errors.js";
 import { formatList } from "../util/format-list.js";
 import type { Doubt } from "./doubt.js";
-import { embeddedDoubt, findStrays, ignoredDoubt, type StrayRules, type Strays } from "./strays.js";
+import {
+  embeddedDoubt,
+  excludedDoubt,
+  findStrays,
+  ignoredDoubt,
+  type StrayRules,
+  type Strays,
+} from "./strays.js";
 
 const CODE = "js cjs mjs jsx ts cts mts tsx vue svelte py rs go rb sh".split(" ");
 const ONLY_MATCHES = ["-oh", "--no-color", "--no-line-number", "--no-column"];
@@ -53,7 +61,8 @@ async function search(changeset: Changeset, { edits, absent }: Snapshot): Promis
   };
   const found: Strays = { doubts: [], nodeInstalls: new Set(), venvs: [], byproducts: [] };
   const unlike = await examineRepository(rules, "", found);
-  const [mentioned, installs] = await Promise.all([
+  const [excluded, mentioned, installs] = await Promise.all([
+    locallyExcluded(project.repo),
     mentionedByproducts(root, found),
     installDoubts(changeset, found),
   ]);
@@ -61,7 +70,13 @@ async function search(changeset: Changeset, { edits, absent }: Snapshot): Promis
     found.doubts.length > 0
       ? await (await import("./unlocked.js")).weighIgnoredLockfile(project, found.doubts)
       : [];
-  return [...strays, ...mentioned, ...unlike, ...installs];
+  return [
+    ...strays,
+    ...excluded.slice(0, 1).map(excludedDoubt),
+    ...mentioned,
+    ...unlike,
+    ...installs,
+  ];
 }
 
 /** Adds the strays of the repository in `folder` and of its submodules, and returns other doubts. */

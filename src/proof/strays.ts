@@ -39,6 +39,15 @@ export function ignoredDoubt(path: string): Doubt {
   };
 }
 
+export function excludedDoubt(path: string): Doubt {
+  return {
+    path,
+    isStray: true,
+    problem: `.git/info/exclude hides ${formatList([path])} from tools, though it is committed`,
+    fix: "Remove that rule, and run the checks again",
+  };
+}
+
 export function embeddedDoubt(path: string): Doubt {
   return {
     path,

@@ -2,6 +2,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { configOf, GatedRepo, noted } from "../rig/gate.js";
+import { needProgram } from "../rig/needs.js";
 import { puppet } from "../rig/puppet.js";
 import { checkoutsOf, pushRepo, TEST } from "../rig/push.js";
 import { Repo, tempDir, tempRepo } from "../rig/repo.js";
@@ -12,6 +13,16 @@ const repoWith = (command, options = {}) =>
     ...options,
     files: { ".gitignore": IGNORED, ...options.files },
   });
+
+test("a committed file that this clone's own rule hides from a linter is checked by the push", async (context) => {
+  needProgram(context, "ruff");
+  const repo = pushRepo([{ name: "lint", run: "ruff check --no-cache ." }]);
+  repo.commit({ "scratch.py": "import os\n", "a.py": "" });
+  repo.write({ ".git/info/exclude": "scratch*\n" });
+  expect((await repo.run()).code).toBe(0);
+  const { code, text } = await repo.push();
+  expect([code, text]).toEqual([1, expect.stringContaining(".git/info/exclude hides scratch.py")]);
+});
 
 describe("a commit that passes only in the working tree is refused, with what it lacks", () => {
   const needing = (path, fix = "git add -f") => [path, (repo) => repo.write({ [path]: "x" }), fix];

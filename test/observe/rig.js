@@ -12,7 +12,12 @@ export function useTools(usual) {
     for (const name of readdirSync(modules).filter((it) => !it.startsWith(".")))
       symlinkSync(join(modules, name), join(root, "node_modules", name));
     const PATH = [join(modules, ".bin"), process.env.TESTS_NODE ?? [], process.env.PATH].flat();
-    const env = { PATH: PATH.join(delimiter), NO_COLOR: "1", UNASKED: "1" };
+    const env = {
+      PATH: PATH.join(delimiter),
+      NO_COLOR: "1",
+      UNASKED: "1",
+      VITEST_FS_MODULE_CACHE: "false",
+    };
     return async (line, skip = []) => {
       const seen = await observe(root, line, { skip, env });
       const units = { shared: seen.shared, beside: seen.beside, ...seen.files };

@@ -38,7 +38,7 @@ test.for(["pnpm", "yarn/bin/yarn.js"])(
 test.for(['(await import("esbuild")).build', 'require("esbuild").buildSync'])(
   "%s tells what it read and wrote",
   async (build) => {
-    const options = `{ entryPoints: ["src/a.js"], bundle: true, outfile: "out/a.js", logLevel: "silent" }`;
+    const options = `{ entryPoints: ["src/a.js"], bundle: true, alias: { at: "./linked" }, inject: ["shim.js"], outfile: "out/a.js", logLevel: "silent" }`;
     const script = `const fs = require("fs"); fs.rmSync("old", { recursive: true, force: true });
     (async () => ${build}(${options}))().then(({ metafile }) => {
       require("assert").equal(metafile, undefined);
@@ -48,10 +48,13 @@ test.for(['(await import("esbuild")).build', 'require("esbuild").buildSync'])(
       "build.js": script,
       "tsconfig.json": '{ "extends": "./base.json" }',
       "base.json": '{ "compilerOptions": { "paths": { "~/*": ["./local/*", "./lib/*"] } } }',
-      "src/a.js": 'import "./b"; import "~/c"; try { require("./optional") } catch {}',
+      "src/a.js":
+        'import "./b"; import "~/c"; import "at/d"; try { require("./optional") } catch {}',
       "src/b/index.ts": "",
       "lib/c.js": "",
       "lib/unused.js": "",
+      "linked/d.js": "",
+      "shim.js": "",
       "out/a.js": "",
       "old/a.js": "",
     };
@@ -61,6 +64,7 @@ test.for(['(await import("esbuild")).build', 'require("esbuild").buildSync'])(
       expect.arrayContaining(["base.json", "src/b/index.ts", "lib/c.js"]),
     );
     expect(shared.resolve).toEqual(expect.arrayContaining(["src/b", "src/optional", "local/c"]));
+    expect(shared.stat).toEqual(expect.arrayContaining(["linked/d", "shim.js"]));
     const looked = [...shared.read, ...shared.stat, ...shared.list];
     expect(looked.filter((it) => /^(out|old)|unused/.test(it))).toEqual([]);
 

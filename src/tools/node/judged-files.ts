@@ -9,14 +9,20 @@ import { parseJson, recordOf } from "../../util/json.js";
 import { stringsIn } from "../../util/toml.js";
 import type { InputLister } from "../tool.js";
 
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+
 type Call = Parameters<InputLister>[0];
 
 /**
  * More than it took, since it is not asked. A source that git ignores and that it came upon could only
  * have made it fail, and an ignored setting keeps a pass from counting for a push anyway. Throws if
- * its arguments lead out of sight.
+ * its arguments lead out of sight. `types` matches the files that it may take in a folder.
  */
-export async function judgedFiles(args: readonly string[], call: Call): Promise<string[]> {
+export async function judgedFiles(
+  args: readonly string[],
+  call: Call,
+  types = /./,
+): Promise<string[]> {
   const { cwd, root, files } = call;
   const content = await call.content();
   const words = args.filter((it) => !/^[-!]/.test(it));
@@ -29,8 +35,9 @@ export async function judgedFiles(args: readonly string[], call: Call): Promise<
     const top = resolve(cwd, picomatch.scan(word).base);
     if (!isInside(root, top)) throw new Error(`${word} is outside the project`);
     const isBelow = (path: string): boolean => path === top || path.startsWith(top + sep);
-    const own = content.filter(isBelow);
-    return own.length > 0 ? own : [top, ...files.filter(isBelow)];
+    const own = content.filter((it) => isBelow(it) && types.test(it));
+    // With nothing to judge it fails.
+    return own.some((it) => SCRIPT.test(it)) ? own : [top, ...files.filter(isBelow)];
   });
   const isLinkToFolder = (path: string): boolean =>
     statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;

@@ -5,7 +5,8 @@ import { optionValue } from "../arguments.js";
 import type { InputLister } from "../tool.js";
 import { configsOf, judgedFiles } from "./judged-files.js";
 
-const LINTED = /\.([cm]?[jt]sx?|vue|svelte|astro|jsonc?)$|(^|[\\/])[^./\\]*$|ignore$/;
+/** A name with no extension may be a link to a folder. */
+const LINTED = /\.([cm]?[jt]sx?|vue|svelte|astro|jsonc?)$|[\\/][^./\\]*$/;
 /** It writes, serves, or starts a typechecker. */
 const UNLISTED = /^--(fix.*|init|lsp|migrate|write|stdin-filepath|type-\w+|\w*-?suppress.*)(=|$)/;
 /** In a config, what makes it follow imports to other files. */
@@ -26,7 +27,7 @@ export const oxlintInputs: InputLister = async (call) => {
   if (configs.some((it) => !/\.jsonc?$/.test(it) && dirname(it) !== cwd)) return undefined;
   const texts = [...(await ask([...args, "--print-config"])), ...configs.map(textIn)];
   if (texts.some((it) => FOLLOWS_IMPORTS.test(`${it}`))) return undefined;
-  const judged = (await judgedFiles(args, call)).filter((it) => LINTED.test(it));
+  const judged = await judgedFiles(args, call, LINTED);
   return { read: [...judged, ...configs, join(cwd, "oxlint-suppressions.json")] };
 };
 

@@ -27,8 +27,14 @@ function noteRequest(name: string, folder: string): void {
 }
 
 function noteReads(options: Foreign, inputs: Foreign, home: string): void {
-  for (const entry of Object.values<Foreign>(options.entryPoints ?? {}))
-    noteRequest(resolve(home, entry.in ?? entry), home);
+  const entries = [...Object.values<Foreign>(options.entryPoints ?? {}), ...(options.inject ?? [])];
+  const aliases = Object.entries<string>(options.alias ?? {});
+  const noteNamed = (name: string, folder: string): void => {
+    noteRequest(name, folder);
+    for (const [from, to] of aliases)
+      if (`${name}/`.startsWith(`${from}/`)) noteRequest(to + name.slice(from.length), home);
+  };
+  for (const entry of entries) noteRequest(resolve(home, entry.in ?? entry), home);
   if (options.tsconfig) followTsconfig(resolve(home, options.tsconfig));
   const stdin = options.stdin && (options.stdin.sourcefile ?? "<stdin>");
   const sources = Object.entries<Foreign>(inputs).map(([name, { imports }]) => {
@@ -37,7 +43,7 @@ function noteReads(options: Foreign, inputs: Foreign, home: string): void {
     for (const it of [path, resolve(home, name)]) note("read", it);
     noteTsconfigs(folder);
     if (!path.includes("node_modules"))
-      for (const { original, path: found } of imports) noteRequest(original ?? found, folder);
+      for (const { original, path: found } of imports) noteNamed(original ?? found, folder);
     return path;
   });
   listener?.(options, sources);

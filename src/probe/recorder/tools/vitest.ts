@@ -28,7 +28,6 @@ import {
 import type { Load } from "./vitest-worker.js";
 
 const ENV_FILE = /[\\/]\.env[^\\/]*$/;
-const CACHE = "VITEST_FS_MODULE_CACHE";
 const LIMITS = /^(lines|functions|branches|statements|100)$/;
 
 function hasThreshold(thresholds: object): boolean {
@@ -200,9 +199,6 @@ export function adaptVitest(home: string): void {
   )
     return;
   const isOld = majorOf(home) < 3;
-  // From 5.1 on it is the default, and it would hide what a transform reads.
-  const setsCache = majorOf(home) >= 5 && !process.env[CACHE];
-  if (setsCache) process.env[CACHE] = "false";
   copiesForChildren();
   watchConfigBundles();
   divert((look, path) => {
@@ -218,7 +214,6 @@ export function adaptVitest(home: string): void {
   setImmediate(() =>
     (isOld ? attachBeforeThree : attachSinceThree)(home, (vitest, internals) => {
       starts++;
-      if (setsCache) delete process.env[CACHE];
       const run = new Run(vitest, internals, announce("vitest"));
       run.begin();
       return () => run.end();
