@@ -5,6 +5,7 @@ import { isNewFault } from "../gate/whose.js";
 import { verifyWorkingTree } from "../gate/working-tree.js";
 import { comparer } from "../git/content.js";
 import { Capture } from "../output/excerpt.js";
+import { timeLimit } from "../system/clock.js";
 import { EXIT, EXIT_INTERNAL } from "../util/errors.js";
 import { formatList } from "../util/format-list.js";
 import { type Assessment, type StopRequest, scopeOf } from "./assessment.js";
@@ -28,7 +29,7 @@ export async function assess(stop: StopRequest): Promise<Assessment> {
     return { kind: "failed", reason, fixed: [], position: -1, feedback, byPolicy: true };
   }
   const deadlineMs = stopBudgetMs(stop.context);
-  const late = AbortSignal.timeout(deadlineMs);
+  const late = timeLimit(deadlineMs);
   const [checked, ran] = await assessChecks(stop, deadlineMs, late);
   if (checked.kind !== "passed" && checked.kind !== "inherited") return checked;
   const { assessGoal } = await import("./goal/conclude.js");

@@ -8,7 +8,7 @@ import type { Outcome } from "../receipts/store.js";
 import { signatureOf } from "../results/signature.js";
 import { type Launch, runOnce } from "../run/check.js";
 import { Session } from "../run/session.js";
-import { now } from "../system/clock.js";
+import { now, timeLimit } from "../system/clock.js";
 import type { Execution } from "./execution.js";
 import type { Try } from "./history.js";
 
@@ -37,7 +37,7 @@ export async function runOnBase(
   session.inform(`Looking whether ${check.name} also fails ${where} (${seconds}s at most).`);
   const started = now();
   const quiet = new Session({
-    signal: AbortSignal.any([session.signal, AbortSignal.timeout(limitMs)]),
+    signal: AbortSignal.any([session.signal, timeLimit(limitMs)]),
   });
   const launchIn = (place: Place, one: Check): Launch => {
     const launch = run.launch(one, place);

@@ -7,6 +7,7 @@ import { type Check, toolsOf } from "../project/checks.js";
 import type { Observed } from "../receipts/store.js";
 import { type Launch, runCheck, runOnce } from "../run/check.js";
 import { Session } from "../run/session.js";
+import { timeLimit } from "../system/clock.js";
 import { gitPath, isInside } from "../system/paths.js";
 import { isStatic } from "../tools/kinds.js";
 import { digest } from "../util/digest.js";
@@ -58,7 +59,7 @@ export async function askWithoutObserving(
   const quiet = new Session({
     signal: AbortSignal.any([
       launch.signal,
-      AbortSignal.timeout(Math.max(LONGEST_REPEAT_MS, 3 * result.durationMs)),
+      timeLimit(Math.max(LONGEST_REPEAT_MS, 3 * result.durationMs)),
     ]),
   });
   const { onResults: _, ...rest } = launch;

@@ -21,3 +21,10 @@ export function after(ms: number, action: () => void): () => void {
   let timer = setTimeout(fire, ms);
   return () => clearTimeout(timer);
 }
+
+/** Unlike `AbortSignal.timeout`, it outlives a garbage collection inside `AbortSignal.any`. */
+export function timeLimit(ms: number): AbortSignal {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), ms).unref();
+  return controller.signal;
+}

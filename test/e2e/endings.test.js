@@ -150,6 +150,7 @@ test("killing an outer gate ends the checks of a gate inside it", async (context
   await gate.printed(UP);
   gate.kill("SIGKILL");
   expect(await survivors(nap, 20_000)).toEqual([]);
+  expect(await survivors(inner.dir, 20_000)).toEqual([]);
 });
 
 test.each(["caller", "outer shell"])("a hook notices the death of its %s", async (victim) => {

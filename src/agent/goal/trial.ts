@@ -15,6 +15,7 @@ import { loadProject, type Project } from "../../project/load.js";
 import type { KeptFailure, Results } from "../../results/results.js";
 import { runOnce } from "../../run/check.js";
 import { Session } from "../../run/session.js";
+import { timeLimit } from "../../system/clock.js";
 import { digest } from "../../util/digest.js";
 import { toMilliseconds } from "../../util/duration.js";
 import { foreseen } from "../../util/errors.js";
@@ -49,7 +50,7 @@ export class Trial {
     private readonly now: { head: string | undefined; base: string | null },
     signal: AbortSignal,
   ) {
-    const limit = AbortSignal.timeout(toMilliseconds(project.config.timeout ?? "30m"));
+    const limit = timeLimit(toMilliseconds(project.config.timeout ?? "30m"));
     this.#session = new Session({ signal: AbortSignal.any([signal, limit]) });
     this.#copy = new WorkingCopy(project);
     this.#supervisor = new Supervisor(LIGHT, project.config.spare);
