@@ -16,6 +16,7 @@ const { timeOrigin } = performance;
 const elapsed = performance.now.bind(performance);
 
 const MOST_WORKS = 64;
+const PACKAGE = /^\/.*\/node_modules\/(?:@[^/]+\/)?[^/@.][^/]*(?=\/)/;
 
 let folder = "";
 let root = "";
@@ -30,6 +31,7 @@ let quiet = 0;
 let backdated: number | undefined;
 let search: "folders" | "entries" | undefined;
 const searched = new Set<string>();
+const installed = new Map<string, boolean>();
 const ignored: ((path: string) => boolean)[] = [];
 let diversion: ((look: Look, path: string) => boolean) | undefined;
 let toSkip: Set<string> | undefined;
@@ -96,7 +98,20 @@ function isFound(path: string): boolean {
   return /\.[cm]?[jt]sx?$/.test(path) && quietly(() => existsSync(path));
 }
 
+/**
+ * Whether it lies in an installed package, and not in a linked folder of the project's. Of such a path
+ * only a read is an input, and the other looks are most of all that a process does.
+ */
+function isInstalled(given: unknown): boolean {
+  const home = typeof given === "string" && PACKAGE.exec(given)?.[0];
+  if (!home || given.includes("..")) return false;
+  if (!installed.has(home))
+    installed.set(home, PACKAGE.test(`${attempt(() => quietly(() => realpath(home)))}/`));
+  return installed.get(home) === true;
+}
+
 export function note(look: Look, given: unknown): void {
+  if (look !== "read" && isInstalled(given)) return;
   const path = quiet ? undefined : pathOf(given);
   if (path === undefined) return;
   if (diversion && isWatched(path) && quietly(() => diversion?.(look, path))) return;
