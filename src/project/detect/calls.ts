@@ -47,7 +47,8 @@ function roleOf(command: Unwrapped, tool: Tool | undefined): Call["role"] {
     (program !== "node" && GATE.test(launched ?? "")) ||
     /\.bin\/verify(-gate)?$|verify-gate\/bin\//.test(launched ?? "")
   ) {
-    return "gate";
+    // `init` puts that into the "prepare" script, which a check may run. It starts no check.
+    return args.includes("--hooks-only") ? "noise" : "gate";
   }
   const watches = args.some(
     (arg, at) =>

@@ -356,6 +356,13 @@ describe("conventions apply", () => {
   });
 });
 
+test("tests that run the prepare script are still a check after init has added to it", async () => {
+  const prepare = "tshy && (verify-gate init --hooks-only || exit 0)";
+  expect(await runs(repo(["npm test"], { prepare, pretest: "npm run prepare" }))).toEqual([
+    "npm test",
+  ]);
+});
+
 test("a script that also rewrites sources keeps its checks", async () => {
   const scripts = { validate: "npm run tidy && npm run types", tidy: "prettier --write ." };
   expect(await runs(repo(["npm run validate", "npm test"], scripts))).toEqual([
