@@ -12,15 +12,14 @@ const BAD = "export const a: string = 1;\n";
 const testOf = (body) => `require("node:test")("a", () => {\n${body}\n});\n`;
 
 /** A project whose one check has passed once. */
-async function passedRepo(line, files = {}) {
+async function passedRepo() {
   const repo = pushRepo([{ name: "test", run: "npm test" }], {
     files: {
       ".gitignore": "node_modules\nmade.ts\n",
-      "package.json": { name: "p", scripts: { test: line } },
+      "package.json": { name: "p", scripts: { test: `node --test a.test.js && ${TSC}` } },
       "tsconfig.json": { compilerOptions, include: ["types"] },
       "types/a.ts": "export const a = 1;\n",
       "a.test.js": testOf(""),
-      ...files,
     },
   });
   symlinkSync(installed, join(repo.dir, "node_modules"));
@@ -32,7 +31,7 @@ async function passedRepo(line, files = {}) {
 const after = async (repo, files, ...args) => (await repo.write(files).json(...args)).checks[0];
 
 test("it is left out for a test's edit, and runs for its own files, old or new", async () => {
-  const repo = await passedRepo(`node --test a.test.js && ${TSC}`);
+  const repo = await passedRepo();
   const edit = { "a.test.js": testOf("// new") };
   expect((await after(repo, edit, ["plan"])).reason).toContain("tsc passed before");
   expect(await after(repo, {})).toMatchObject({ status: "passed", reason: "tsc passed before" });
@@ -41,11 +40,12 @@ test("it is left out for a test's edit, and runs for its own files, old or new",
   const image = { "a.test.js": testOf("// newest"), "types/deep/a.png": "" };
   expect((await after(repo, image)).status).toBe("passed");
   expect((await after(repo, { "types/deep/b.ts": BAD })).status).toBe("failed");
-  expect((await after(repo, { "types/deep": null, "types/a.ts": BAD })).status).toBe("failed");
+  expect((await after(repo, { "types/deep/b.ts": "" })).status).toBe("passed");
+  expect((await after(repo, { "types/a.ts": BAD })).status).toBe("failed");
 });
 
 test("it runs when a test begins to write where it searches", async () => {
-  const repo = await passedRepo(`node --test a.test.js && ${TSC}`);
+  const repo = await passedRepo();
   const writes = `require("fs").writeFileSync("types/made.ts", ${JSON.stringify(BAD)});`;
   expect((await after(repo, { "a.test.js": testOf(writes) })).status).toBe("failed");
 });
