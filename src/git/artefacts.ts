@@ -21,13 +21,17 @@ export const LOOSE_REPORT = /^(coverage\.(xml|out|lcov)|lcov\.info|junit\.xml)$/
 const COVERAGE_MARKS =
   /^(lcov\.info|coverage-final\.json|block-navigation\.js|coverage_html\w*\.js)$/;
 
-function isCoverage(root: string, path: string): boolean {
-  if (COVERAGE_DATA.test(path) || LOOSE_REPORT.test(path)) return true;
-  const [, above = "", report] = /^(.*?\/)??((?:coverage|htmlcov)\/.*)/s.exec(path) ?? [];
-  if (!report || !COVERAGE.test(report)) return false;
-  return namesIn(join(root, above, report.replace(/\/.*/s, ""))).some((it) =>
-    COVERAGE_MARKS.test(it),
-  );
+function coverageMatcher(root: string): (path: string) => boolean {
+  const known = new Map<string, boolean>();
+  return (path) => {
+    if (COVERAGE_DATA.test(path) || LOOSE_REPORT.test(path)) return true;
+    const [, above = "", report] = /^(.*?\/)??((?:coverage|htmlcov)\/.*)/s.exec(path) ?? [];
+    if (!report || !COVERAGE.test(report)) return false;
+    const folder = join(root, above, report.replace(/\/.*/s, ""));
+    const isReport = known.get(folder) ?? namesIn(folder).some((it) => COVERAGE_MARKS.test(it));
+    known.set(folder, isReport);
+    return isReport;
+  };
 }
 
 /** Tells whether a folder is, or lies in, one that CMake builds in, apart from the sources. */
@@ -50,8 +54,9 @@ function cmakeBuildMatcher(root: string): (folder: string) => boolean {
 export function artefactMatcher(root: string): (path: string) => boolean {
   const known = new Map<string, boolean>();
   const isCmakeBuild = cmakeBuildMatcher(root);
+  const isCoverage = coverageMatcher(root);
   return (path) => {
-    if (PYTHON.test(path) || STORE_RULE.test(path) || isCoverage(root, path)) return true;
+    if (PYTHON.test(path) || STORE_RULE.test(path) || isCoverage(path)) return true;
     if (isCmakeBuild(posix.dirname(path))) return true;
     const [top, crate = "", entry = ""] = /^(.*?\/)??target\/([^/]+\/?)/.exec(path) ?? [];
     if (!top) return false;

@@ -14,6 +14,7 @@ interface Call {
 
 /** Whether a search of those folders could come upon one of the paths. */
 export function couldFind(searched: ReadonlySet<string>, paths: Iterable<string>): boolean {
+  if (searched.size === 0) return false;
   return [...paths].some((path) => allFoldersUp(dirname(path)).some((it) => searched.has(it)));
 }
 

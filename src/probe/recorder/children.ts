@@ -31,7 +31,7 @@ function streams(): string {
 }
 
 export function isDirect(): boolean {
-  return given?.direct === true && (given.streams ?? streams()) === streams();
+  return given?.direct === true && (given.streams === undefined || given.streams === streams());
 }
 
 export function onChild(adapter: (child: Child) => void): void {

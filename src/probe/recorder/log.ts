@@ -111,8 +111,8 @@ function isInstalled(given: unknown): boolean {
 }
 
 export function note(look: Look, given: unknown): void {
-  if (look !== "read" && isInstalled(given)) return;
-  const path = quiet ? undefined : pathOf(given);
+  if (quiet || (look !== "read" && isInstalled(given))) return;
+  const path = pathOf(given);
   if (path === undefined) return;
   if (diversion && isWatched(path) && quietly(() => diversion?.(look, path))) return;
   if (search === "entries" && look === "stat" && isFound(path)) return;

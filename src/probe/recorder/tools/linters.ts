@@ -1,4 +1,5 @@
 // Linters, typecheckers and native formatters. The gate takes `beside` back if they write.
+import { writeSync } from "node:fs";
 import { relative } from "node:path";
 import { isDirect, onChild } from "../children.js";
 import { atExit } from "../intercept.js";
@@ -29,7 +30,7 @@ function adaptReader(tool: string, mayWrite: boolean): void {
   const name = nameOfCall(tool);
   if (orders().calls.includes(name)) {
     tell({ is: "call", name, state: "skipped" });
-    require("node:fs").writeSync(2, `verify: ${tool} passed before, on all that it reads.\n`);
+    writeSync(2, `verify: ${tool} passed before, on all that it reads.\n`);
     process.exit(0);
   }
   workFor({ beside: true, call: name });
