@@ -85,6 +85,12 @@ function narrow(vitest: Foreign, isRequested: (file: string) => boolean): void {
   });
 }
 
+/** It keeps where a module's imports led, and so passes code that fails without it. */
+function bypassModuleCache(vitest: Foreign): void {
+  const cache = vitest._fsCache ?? vitest.cache?._modules;
+  if (cache) Object.assign(cache, { generateCachePath: () => null, getCacheRoot: () => null });
+}
+
 async function load(path: string): Promise<Foreign> {
   return import(pathToFileURL(path).href);
 }
@@ -105,6 +111,7 @@ async function attach(home: string): Promise<void> {
     const main = exported.find((it) => it?.prototype?.getRelevantTestSpecifications);
     if (!main) continue;
     wrap(main.prototype, "start", (start, args, vitest) => {
+      attempt(() => bypassModuleCache(vitest));
       attempt(() => enlist(vitest));
       return start(...args);
     });
