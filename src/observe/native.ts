@@ -16,7 +16,7 @@ export interface NativeCall {
   /** Its program. */
   file: string;
   /** What that runs, if it is Node. */
-  script?: string;
+  script?: string | undefined;
   args: string[];
   cwd: string;
 }

@@ -93,7 +93,7 @@ export type Event =
       is: "native";
       name: string;
       node: string;
-      script: string;
+      script?: string;
       args: string[];
       cwd: string;
       at: number;

@@ -9,6 +9,7 @@ const FORMATS: Omit<Tool, "name"> = {
   checkWith: "--check",
   fixWith: "",
 };
+const BUNDLES: Omit<Tool, "name"> = { kinds: ["build"], shortWatch: true, heavy: true };
 const LINTS: Omit<Tool, "name"> = {
   kinds: ["lint"],
   ...FIXES_SAFELY,
@@ -57,11 +58,12 @@ export const otherNodeTools: Tool[] = [
   ...each("tstyche, astro check, nuxi typecheck, nuxt typecheck, flow check, type-coverage", {
     kinds: ["typecheck"],
   }),
-  ...each("rollup, rolldown, webpack, bunchee", {
-    kinds: ["build"],
-    shortWatch: true,
-    heavy: true,
-  }),
+  ...each("rollup, webpack, bunchee", BUNDLES),
+  {
+    name: "rolldown",
+    ...BUNDLES,
+    inputs: async () => (await import("./rolldown-inputs.js")).rolldownInputs,
+  },
   { name: "babel", kinds: ["build"], shortWatch: true },
   ...each("tsup, tsdown, unbuild", { kinds: ["build"], heavy: true }),
   ...each(

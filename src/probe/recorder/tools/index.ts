@@ -8,6 +8,7 @@ import { adaptLauncher } from "./launchers.js";
 import { adaptBiome, adaptLinter, adaptOxc, adaptTypechecker } from "./linters.js";
 import { adaptNodeTest } from "./node-test.js";
 import { adaptPrettier } from "./prettier.js";
+import { adaptRolldown } from "./rolldown.js";
 import { runnerAbove } from "./runner.js";
 import { adaptTinypool } from "./tinypool.js";
 import { adaptVitest } from "./vitest.js";
@@ -49,6 +50,7 @@ function adaptWorker(): void {
 /** `main` is the real path of the process's script. */
 export function adapt(main = ""): void {
   adaptEsbuild();
+  adaptRolldown();
   adaptTinypool();
   const { NODE_V8_COVERAGE: counts } = process.env;
   if (counts) ignore((path) => path.startsWith(counts));

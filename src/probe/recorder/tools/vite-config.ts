@@ -1,13 +1,13 @@
 // What the native parts of Vite read for its config.
 import { dirname, resolve } from "node:path";
-import { around, before, type Foreign, guard, onModule } from "../intercept.js";
+import { around, before, type Foreign, guard } from "../intercept.js";
 import { blind, note, tell } from "../log.js";
-import { coverAddon, noteImport } from "../modules.js";
+import { noteImport } from "../modules.js";
 import { onEsbuild } from "./esbuild.js";
+import { LASTING, onRolldown, unseen } from "./rolldown.js";
 import { textOf } from "./runner.js";
 import { noteTsconfigs } from "./tsconfigs.js";
 
-const ROLLDOWN = /[\\/]rolldown-binding[^\\/]*\.node$/;
 /** Vite has a plugin of this name only where it bundles a config. */
 const isConfig = (plugins: Foreign[] = []): boolean =>
   plugins.some((it) => it?.name === "externalize-deps");
@@ -41,12 +41,10 @@ export function watchConfigBundles(): void {
   onEsbuild(({ plugins }, sources) => {
     if (isConfig(plugins)) for (const path of sources) noteConfigSource(path);
   });
-  coverAddon(ROLLDOWN);
-  onModule(ROLLDOWN, (addon) => {
-    const unseen = (): void => blind("it builds with Rolldown");
+  onRolldown((addon) => {
     const { prototype } = addon.BindingBundler;
     for (const name of ["write", "scan"]) before(prototype, name, unseen);
-    for (const name of ["BindingDevEngine", "BindingWatcher", "ResolverFactory"])
+    for (const name of [...LASTING, "ResolverFactory"])
       if (addon[name]) before(addon, name, unseen);
     around(prototype, "generate", async (call, [options], bundler) => {
       const result = await call();

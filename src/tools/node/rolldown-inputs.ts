@@ -1,0 +1,7 @@
+// The recorder tells the files that Rolldown loaded, by their real paths. Any link may have led there.
+import { lstatSync } from "node:fs";
+import type { InputLister } from "../tool.js";
+
+export const rolldownInputs: InputLister = async ({ files }) => ({
+  read: files.filter((it) => lstatSync(it, { throwIfNoEntry: false })?.isSymbolicLink()),
+});
