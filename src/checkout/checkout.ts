@@ -24,7 +24,7 @@ import { removeTree } from "./mirror.js";
 import { depthOf, isBorrowedInstall, Outside, outwardPaths } from "./outside.js";
 import { pathsToOmit } from "./partial.js";
 import { type Slot, takeSlot } from "./pool.js";
-import { runSetup, setupCommand, setupIsStale } from "./setup.js";
+import { isScripted, runSetup, setupCommand, steersInstall } from "./setup.js";
 import { type Installed, installedIn, restoreInstalls } from "./warm.js";
 
 /** What a kept checkout holds. */
@@ -119,7 +119,9 @@ async function prepare(slot: Slot, job: Job): Promise<Worktree> {
   const place = await isolated(root, project, await hiddenPackages(changeset));
   // Packages from outside, such as a tarball beside the repository, change with no commit.
   const mayLast = warm?.lasts && !confined.some(isBorrowedInstall) && !outside.hasChanged;
-  const isReady = mayLast && !(command && (await setupIsStale(project, command, changed)));
+  const hasScriptedSetup = command !== undefined && (await isScripted(project, command));
+  const isStale = hasScriptedSetup ? changed.length > 0 : changed.some(steersInstall);
+  const isReady = mayLast && !(command && isStale);
   if (command && !isReady && (await job.needsInstall?.(command)) === false)
     throw new NeedlessInstall();
   const unlocked = command && !config.push?.setup && (await unlockedPackage(project, root));
@@ -137,7 +139,7 @@ async function prepare(slot: Slot, job: Job): Promise<Worktree> {
     for (const path of secrets) removeTree(path);
     slot.release(JSON.stringify({ tree: content.tree, layout, setup, installed } satisfies Note));
   };
-  return { ...place, kind: "checkout", repo, start, top: slot.top, close };
+  return { ...place, kind: "checkout", repo, start, top: slot.top, hasScriptedSetup, close };
 }
 
 /** The parts of the user's Python environment that the checks must do without. */

@@ -8,10 +8,10 @@ import type { Check } from "../project/checks.js";
 import { detectSetup } from "../project/detect/setup.js";
 import { checkEnvironment, type Place } from "../project/environment.js";
 import type { Project } from "../project/load.js";
-import { workingScript } from "../proof/install-scripts.js";
 import { runOnce } from "../run/check.js";
 import type { Session } from "../run/session.js";
 import { isManifest, MANAGERS } from "../tools/manifests.js";
+import { workingScript } from "../tools/node/install-scripts.js";
 import { NODE_MANAGER } from "../tools/node/managers/index.js";
 import { GateError } from "../util/errors.js";
 import { recordOf } from "../util/json.js";
@@ -32,15 +32,12 @@ const ONLY_INSTALLS = new RegExp(
   `^(cd \\S+|corepack enable|(\\S+ )?\\S*${NODE_MANAGER}\\S* (ci|i|install)|${INSTALLS})( -\\S+)*$`,
 );
 
-/** Whether the set-up of the previous commit may not do for this one. */
-export async function setupIsStale(
-  { files }: Project,
-  command: string,
-  changed: readonly Difference[],
-): Promise<boolean> {
-  const matters = ({ path }: Difference): boolean =>
-    isManifest(path) || /(^|\/)(patches|\.yarn)\/|\.(tgz|whl)$/.test(path);
-  if (changed.length === 0 || changed.some(matters)) return changed.length > 0;
+export function steersInstall({ path }: Difference): boolean {
+  return isManifest(path) || /(^|\/)(patches|\.yarn)\/|\.(tgz|whl)$/.test(path);
+}
+
+/** Whether its result may depend on the sources too. */
+export async function isScripted({ files }: Project, command: string): Promise<boolean> {
   if (!command.split("&&").every((part) => ONLY_INSTALLS.test(part.trim()))) return true;
   for (const path of (await files.list()).filter((it) => posix.basename(it) === "package.json")) {
     const text = (await files.read(path).catch(() => undefined)) ?? "";

@@ -6,6 +6,7 @@ import type { Plan, PlannedCheck } from "../plan/plan.js";
 import type { Supervisor } from "../process/supervisor.js";
 import { type Check, prepares } from "../project/checks.js";
 import { checkEnvironment, type Place } from "../project/environment.js";
+import { isObservable } from "../proof/doubt.js";
 import { withPreparers } from "../receipts/fingerprint.js";
 import { passOf } from "../receipts/receipts.js";
 import { type RunFacts, scopeOfPass } from "../receipts/scope.js";
@@ -114,6 +115,21 @@ export class Execution {
     return result;
   }
 
+  /** The check's result, if a private checkout has confirmed an earlier pass. */
+  async confirmed(check: Check): Promise<CheckResult | undefined> {
+    const { kind, root, hasScriptedSetup = false } = this.worktree;
+    const { receipts, fresh } = this.plan;
+    if (kind !== "checkout" || fresh || check.prepare || !this.isPrepared(check)) return undefined;
+    if (!(await receipts.confirmIn(check, root, hasScriptedSetup))) return undefined;
+    const reason = "it passed before, on all that it reads here";
+    return {
+      ...this.planned(check).result,
+      status: "cached",
+      reason,
+      ...(await receipts.flakiness(check)),
+    };
+  }
+
   /** An engine keeps its own account, and `paths` are the user's word on what a check reads. */
   #observes(check: Check, { root }: Launch): boolean {
     const { changeset, receipts } = this.plan;
@@ -181,7 +197,7 @@ export class Execution {
     };
     const content = this.#contentOf(ranOn);
     const { observation, ...rest } = this.#observed.get(check) ?? {};
-    const isInstallProven = !wasWritten && doubts.every(({ isStray }) => isStray);
+    const isInstallProven = !wasWritten && doubts.every(isObservable);
     const { place: seen, more } =
       observation && "result" in rest
         ? await (await import("./observed-receipt.js")).recordObservation(
@@ -200,6 +216,7 @@ export class Execution {
       this.plan.receipts.record(check, {
         ...passOf(content, facts.after, scope, inCheckout),
         ...more,
+        ...(this.worktree.hasScriptedSetup && { isAfterScripts: true }),
         ...(outside.length > 0 && { outside }),
       });
   }

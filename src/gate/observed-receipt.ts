@@ -5,6 +5,7 @@ import { carriedMatcher } from "../changes/carried.js";
 import type { Content } from "../git/content.js";
 import { blindness, type Observation, unitsOf } from "../observe/observation.js";
 import { lackingInClone, nameOriginals, outsideInputs } from "../observe/outside.js";
+import { ignoredInSearch, installedFiles } from "../observe/setup.js";
 import { Staleness } from "../observe/stale.js";
 import { forgetUnsettled } from "../observe/unsettled.js";
 import { split } from "../observe/view.js";
@@ -102,11 +103,13 @@ export async function recordObservation(
 ): Promise<Pick<RunFacts, "place"> & { more: Pick<Pass, "observed" | "variables"> }> {
   const inCheckout = facts.place === "checkout";
   const observations = await run.plan.receipts.observations();
+  const { root, hasScriptedSetup } = run.worktree;
+  const { view } = await observations.world(check, content, root);
+  const since = run.startedAt.get(check) ?? Date.now();
   // Nobody else writes to a private checkout.
   if (!inCheckout) {
-    const { view } = await observations.world(check, content, run.worktree.root);
     const moved = await run.plan.changeset.compare(content, run.drift.latest);
-    forgetUnsettled(observation, view, run.startedAt.get(check) ?? Date.now(), moved);
+    forgetUnsettled(observation, view, since, moved);
   }
   const reach = await reachOf(run, check, observation, content);
   run.reaches.set(check, reach);
@@ -118,6 +121,7 @@ export async function recordObservation(
   const isShown =
     isProven ||
     (isSound &&
+      !hasScriptedSetup &&
       !blindness(observation) &&
       (await sawOnlyContent(run, check, { observation, made }, content)));
   const placeIf = (holds: boolean): RunFacts["place"] =>
@@ -128,12 +132,16 @@ export async function recordObservation(
     kind === "variable" ? [[name, value] as [string, string]] : [],
   );
   if (!scope || !facts.after) return { place: placeIf(isShown), more: { variables } };
+  const seenBefore = reusedFrom && new Set(reusedFrom.ignored);
   const observed = observations.add(check, {
     ...passOf(content, facts.after, scope, inCheckout),
     kind: "observed",
     isProven,
     confirmed,
     lacking: reach.lacking,
+    // A tool that was left out has not seen what came since.
+    ignored: ignoredInSearch(observation, view, since).filter((it) => seenBefore?.has(it) ?? true),
+    installed: hasScriptedSetup ? installedFiles(observation, view) : undefined,
     observation,
   });
   return { place: placeIf(isShown), more: { observed, variables } };

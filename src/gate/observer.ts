@@ -21,7 +21,6 @@ import { demandOf } from "../receipts/scope.js";
 import type { Observed } from "../receipts/store.js";
 import type { Results } from "../results/results.js";
 import { type Launch, runCheck } from "../run/check.js";
-import { STORE_NAME } from "../store/store.js";
 import { gitPath, isInside } from "../system/paths.js";
 import { formatList } from "../util/format-list.js";
 import type { Execution } from "./execution.js";
@@ -199,9 +198,8 @@ export async function runObserved(
   if (!trace || !/passed|failed/.test(result.status)) return { result };
   const left = leftBy(last);
   const { listing } = (await world()).view;
-  // A formatter also walks through the store and husky's folder. Tests may be built files.
-  const counts = (path: string): boolean =>
-    listing.entries.has(path) || (check.step === "test" && !path.split("/").includes(STORE_NAME));
+  // A formatter also walks through files that git ignores. Tests may be built files.
+  const counts = (path: string): boolean => listing.entries.has(path) || check.step === "test";
   const ran = [...trace.files.keys()].map((path) => gitPath(launch.root, path));
   const counted = withCounts(result, ran.filter(counts).length, {
     ...left,

@@ -1,5 +1,5 @@
 // Where a path leads, and whose it is.
-import { lstatSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { realPath } from "../system/files.js";
@@ -24,7 +24,7 @@ const SYSTEM =
   /^(\/(proc|sys|dev|(private\/)?etc|s?bin|lib(32|64)?|System|Library|nix\/store|opt\/homebrew|usr(\/local)?\/(s?bin|lib\w*|share|include))|\w:\/(Windows|Program Files[^/]*))(\/|$)/i;
 const PYTHONS = /\/((site|dist)-packages|lib\/python3[\d.]*t?)(\/|$)/;
 const CACHE =
-  /\/(node_modules\/\.(cache|vite(st|-temp)?)|\.verify|__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|coverage\/\.?tmp)(\/|$)|\.tsbuildinfo$/;
+  /\/(node_modules\/\.(cache|vite(st|-temp)?)|\.verify|\.husky\/_|__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|coverage\/\.?tmp)(\/|$)|\.tsbuildinfo$/;
 const TOOL_CACHE = new RegExp(
   `/(${[...TOOLS, ...RUNNERS]
     .flatMap(({ caches = [] }) => caches)
@@ -57,6 +57,7 @@ export class Places {
   readonly #own: string[];
   readonly #known = new Map<string, Place>();
   readonly #owners = new Map<string, Owner>();
+  readonly #installs = new Map<string, boolean>();
   readonly #madeLinks = new Map<string, string>();
 
   /** `own`: folders of the gate's. */
@@ -104,6 +105,15 @@ export class Places {
     if (this.#owners.size >= MOST_KEPT) this.#owners.clear();
     this.#owners.set(path, owner);
     return owner;
+  }
+
+  /** Whether it lies in a `node_modules` of the project's that no manifest is beside, and so no install made. */
+  isStrayPackage(path: string): boolean {
+    const home = /^(.*?)\/node_modules\//.exec(below(this.root, path) ?? "")?.[1];
+    if (!home) return false;
+    if (!this.#installs.has(home))
+      this.#installs.set(home, existsSync(join(this.root, home, "package.json")));
+    return !this.#installs.get(home);
   }
 
   /** The gate knows a virtual environment by the packages in it. */

@@ -21,7 +21,7 @@ const MODULE = /(?:[\\/]index)?\.[cm]?[jt]sx?$/;
 const NODE_READS = ["NODE_OPTIONS", "NODE_PATH", "NODE_ICU_DATA", "TZ", "LANG", "LC_ALL"];
 /** They compute on what they are given, or only watch. */
 const HARMLESS_ADDON =
-  /[\\/]node_modules[\\/](@rollup[\\/]rollup-[^\\/]+|@oxc-parser[\\/][^\\/]+|fsevents|bufferutil|utf-8-validate|bcrypt|argon2)[\\/]/;
+  /[\\/]node_modules[\\/](@rollup[\\/]rollup-[^\\/]+|@(oxc|yuku)-(parser|codegen|minify|transform)[\\/][^\\/]+|fsevents|bufferutil|utf-8-validate|bcrypt|argon2)[\\/]/;
 
 const placeAt = (address: string): string => (/^\d+$/.test(address) ? `port ${address}` : address);
 
@@ -173,6 +173,11 @@ export class Reader {
         for (const further of this.#heirs.get(from) ?? []) sources.add(further);
       }
     for (const [file, reads] of trace.files) {
+      // A formatter also walks through caches, and through husky's folder.
+      if (this.places.ownerOf(file) === "nobody" && !this.#failed.has(file)) {
+        trace.files.delete(file);
+        continue;
+      }
       reads.passed = this.#owed.get(file) === 0 && !this.#failed.has(file);
       // Only a file that passed is kept, so the command's pass would rest on too little.
       if (this.passed && !reads.passed) this.blind("it passes although not each of its files did");
@@ -294,7 +299,7 @@ export class Reader {
       return false;
     }
     if (access === "stat" && this.#writes.isEnsured(path, at, work.file)) return false;
-    if (owner === "installed") {
+    if (owner === "installed" && !(access === "read" && this.places.isStrayPackage(path))) {
       if (access === "read") this.#trace.installed.add(path);
       return false;
     }

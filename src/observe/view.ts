@@ -145,6 +145,11 @@ export class View {
     return [...(this.listing.namesIn(path) ?? [])].join("/");
   }
 
+  ignoredIn(folder: string): string[] {
+    const content = this.listing.namesIn(folder);
+    return this.#namesIn(folder).flatMap((name) => (content?.has(name) ? [] : below(folder, name)));
+  }
+
   #byStem(folder: string): Map<string, string[]> {
     const known = this.#stems.get(folder);
     if (known) return known;

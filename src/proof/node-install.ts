@@ -7,6 +7,7 @@ import type { Changeset } from "../changes/changeset.js";
 import { openFiles } from "../git/files.js";
 import { namesIn, textIn } from "../system/files.js";
 import { gitPath, pathFrom } from "../system/paths.js";
+import { workingScript } from "../tools/node/install-scripts.js";
 import { rangesOf } from "../tools/node/managers/lockfile.js";
 import { yarn } from "../tools/node/managers/yarn.js";
 import { findPackage, type Manifest, type Package, readManifest } from "../tools/node/package.js";
@@ -14,7 +15,6 @@ import { attempt } from "../util/errors.js";
 import { formatList } from "../util/format-list.js";
 import type { Doubt } from "./doubt.js";
 import { editedFile, packageFolders } from "./install-edits.js";
-import { workingScript } from "./install-scripts.js";
 import { manifestsOf } from "./manifests.js";
 import { unlessResolvedAlike } from "./unlocked.js";
 
@@ -61,7 +61,7 @@ async function doubtsAbout(
   const scripts = [...manifests].flatMap(([folder, manifest]) => {
     const [script, path] = [workingScript(manifest), manifestIn(folder)];
     const problem = `an install runs the "${script}" script of ${formatList([path])}`;
-    return script ? doubt(path, problem, reinstall) : [];
+    return script ? { path, problem, fix: reinstall, isScript: true } : [];
   });
   const declaresAny = manifests.size > 1 || rangesOf(project.manifest).size > 0;
   const hasPackages = folders.some((folder) =>

@@ -89,8 +89,12 @@ export async function findStrays(rules: StrayRules, folder: string, found: Stray
     if (isFolder) return visitFolder(path, names);
     const name = names.find(kinds.isByproduct);
     if (name) found.byproducts.push([path, name]);
-    // A build's own manifest speaks only of the files beside it, which are strays too.
-    else if (path !== top && path.endsWith("/package.json") && !path.includes("node_modules"))
+    // A build's own manifest and packages matter only to the files beside them, which are strays too.
+    else if (
+      path !== top &&
+      (path.endsWith("/package.json") || path.includes("/node_modules/")) &&
+      !top.includes("node_modules")
+    )
       found.doubts.push({ ...ignoredDoubt(path), isStray: true });
     else found.doubts.push(ignoredDoubt(path));
     return true;

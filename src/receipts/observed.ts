@@ -11,6 +11,7 @@ import {
   unitsOf,
   type World,
 } from "../observe/observation.js";
+import { ignoredInSearch, installedFiles } from "../observe/setup.js";
 import { firstFound, firstNoticed, Staleness } from "../observe/stale.js";
 import { Listing, View } from "../observe/view.js";
 import { type Check, prepares } from "../project/checks.js";
@@ -29,6 +30,10 @@ export interface Selection {
   due: [path: string, reason: string][];
   /** Why all must run, if they must. */
   whole?: string | undefined;
+}
+
+function isInstalledAlike({ installed, observation }: Observed, { view }: World): boolean {
+  return installed === undefined || installed === installedFiles(observation, view);
 }
 
 export class Observations {
@@ -121,6 +126,28 @@ export class Observations {
     return staleness.newFile() === undefined || isSame();
   }
 
+  /** Whether a pass from elsewhere would come out the same in a private checkout, as that is now. */
+  async holdsIn(
+    check: Check,
+    pass: Pass,
+    now: Fingerprint,
+    demand: Demand,
+    root: string,
+  ): Promise<boolean> {
+    const record = await this.#open(check, (name) => name === pass.observed);
+    if (!record || !countsFor(record, now, demand) || blindness(record.observation)) return false;
+    const { observation, inCheckout, lacking } = record;
+    const world = await this.world(check, this.changeset.content, root);
+    const staleness = new Staleness(observation, world, new Set(inCheckout ? [] : lacking));
+    const known = new Set(record.ignored);
+    return (
+      !unitsOf(observation).some((unit) => staleness.of(unit)) &&
+      staleness.newFile() === undefined &&
+      ignoredInSearch(observation, world.view).every((path) => known.has(path)) &&
+      isInstalledAlike(record, world)
+    );
+  }
+
   /** `world` is where the check is about to run on `content`, after its build. */
   async select(
     check: Check,
@@ -146,8 +173,13 @@ export class Observations {
     const staleness = new Staleness(from.observation, await world(), new Set(lacking));
     const whole = staleness.of(shared) ?? (isSame ? undefined : shared.blind);
     if (whole) return none(whole);
+    const isAfterScripts = from.installed !== undefined && demand !== "working tree";
+    if (isAfterScripts && !isInstalledAlike(from, await world()))
+      return none("the install's scripts have left other files");
     // A tool's search may come upon a new file of a build's, which git ignores.
-    const mayBeBuilt = !isSame && this.changeset.project.checks.some((it) => prepares(it, check));
+    const mayBeBuilt =
+      isAfterScripts ||
+      (!isSame && this.changeset.project.checks.some((it) => prepares(it, check)));
     // What was not observed may take a tool's output.
     const held = Object.entries(mayBeBuilt || shared.blind ? {} : calls).flatMap(([name, unit]) =>
       (staleness.of(unit) ?? staleness.newFile([shared, unit])) ? [] : name,

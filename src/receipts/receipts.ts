@@ -129,9 +129,32 @@ export class Receipts {
         (await impact.firstRead(check, differences)) === undefined;
       // A pass that leaned on receipts for single files is no pass of all for who wants none.
       if (!isObserved) return !("observed" in pass) && isSame();
-      if (++opened > MOST_OBSERVED_COMPARED && !(await isSame())) return false;
+      const needsSetup = pass.isAfterScripts && demand !== "working tree";
+      if ((++opened > MOST_OBSERVED_COMPARED || needsSetup) && !(await isSame())) return false;
       return (await this.observations()).holds(check, pass, differences, demand);
     });
+  }
+
+  /** A pass by what it read, if a private checkout has all that too. It then speaks for a clone. */
+  async confirmIn(check: Check, root: string, isAfterScripts: boolean): Promise<boolean> {
+    const { project, content, trigger } = this.#changeset;
+    const now = this.#wasObserved(check) && (await this.fingerprint(check));
+    if (!now) return false;
+    const [observations, demand] = [await this.observations(), demandOf(trigger, project.config)];
+    for (const file of this.#files("pass", check).slice(0, MOST_OBSERVED_COMPARED)) {
+      const pass = this.#store.open<Pass>(file);
+      if (!pass?.observed || !(await this.#store.trusts(file))) continue;
+      if (!(await observations.holdsIn(check, pass, now, demand, root))) continue;
+      const { workingTree: _, ...rest } = pass;
+      this.record(check, {
+        ...rest,
+        content,
+        clone: now.clone,
+        ...(isAfterScripts && { isAfterScripts }),
+      });
+      return true;
+    }
+    return false;
   }
 
   async observations(): Promise<Observations> {

@@ -10,7 +10,7 @@ import { isUntracked } from "../store/trust.js";
 import { digest } from "../util/digest.js";
 import { attempt } from "../util/errors.js";
 
-const VERSION = 7;
+const VERSION = 8;
 
 /** The record that a check passed, or failed. */
 export type Receipt = Pass | Failure;
@@ -27,6 +27,8 @@ export interface Pass {
   /** Installs with no lockfile, which a private checkout must get too before it speaks for a clone. */
   awaitedInstalls?: string[];
   inCheckout: boolean;
+  /** A set-up that depends on the sources came first. On other sources only a private checkout can tell. */
+  isAfterScripts?: true;
   /** The variables that the run read, each with a digest of its value. */
   variables?: [name: string, value: string][];
   /** What it or its build read outside the repository. */
@@ -45,6 +47,10 @@ export interface Observed extends Omit<Pass, "kind" | "variables" | "outside" | 
   confirmed: string[];
   /** The inputs outside the repository that a fresh clone may lack. */
   lacking: string[];
+  /** What git lacks in the folders that it searched. */
+  ignored: string[];
+  /** A digest of the install, where the project's scripts may have changed it. */
+  installed?: string | undefined;
 }
 
 /** The check cannot be observed at all, or with `why` only as a whole. */

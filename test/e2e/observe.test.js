@@ -89,6 +89,14 @@ test("what was not read costs a push nothing, and an ignored file that was read 
   expect((await repo.push("origin", "main")).code).toBe(1);
 });
 
+test("packages among ignored output cost a push nothing, unless one was read", async () => {
+  const repo = await observedRepo({ "dist/node_modules/b/index.js": "" });
+  repo.commit();
+  expect([(await repo.push()).code, repo.ran()]).toEqual([0, []]);
+  repo.commit({ "test/e.test.js": 'require("../dist/node_modules/b");' });
+  expect([(await repo.run()).code, (await repo.push()).code]).toEqual([0, 1]);
+});
+
 test("a file beside the repository is an input, which a push has only if a manifest names it", async () => {
   const repo = await observedRepo();
   const file = join(repo.outside, "x");

@@ -30,6 +30,16 @@ test("a file that is left out needs no pragma, and --write leaves none out", asy
   expect(await run("prettier -c --write b.js", ["b.js"])).toMatchObject({ skipped: [] });
 });
 
+test("the gate's folder and husky's, which Prettier walks through, are no inputs", async () => {
+  const run = install({
+    "a.js": "a;\n",
+    "package.json": "{}\n",
+    ".husky/_/h": "",
+    ".verify/a": "",
+  });
+  expect(await run("prettier -c .")).toMatchObject({ passed: ["a.js", "package.json"], blind: [] });
+});
+
 test("what a plugin reads counts for every file", async () => {
   const seen = await install({
     "src/a.js": "a;\n",

@@ -3,6 +3,7 @@ import type { Files } from "../../git/files.js";
 import { quote } from "../../shell/quote.js";
 import { pathFrom } from "../../system/paths.js";
 import { programsOf } from "../../tools/catalog.js";
+import { workingScript } from "../../tools/node/install-scripts.js";
 import { NODE_MANAGER } from "../../tools/node/managers/index.js";
 import { berry } from "../../tools/node/managers/yarn.js";
 import { findPackage } from "../../tools/node/package.js";
@@ -28,8 +29,8 @@ async function nodeInstall(files: Files): Promise<Install | undefined> {
     manifest.optionalDependencies,
     manifest.peerDependencies,
   ];
-  if (!isWorkspace && manager !== berry && fields.every((field) => textsOf(field).size === 0))
-    return undefined;
+  const hasWork = fields.some((field) => textsOf(field).size > 0) || workingScript(manifest);
+  if (!isWorkspace && manager !== berry && !hasWork) return undefined;
   const install = lock ? manager.frozenInstall : manager.unlockedInstall;
   return [top, [project.launcher(top), install, manager.offline].filter(Boolean).join(" ")];
 }

@@ -1,7 +1,7 @@
-import { commandsIn } from "../shell/parse.js";
-import { unwrap } from "../shell/unwrap.js";
-import type { Manifest } from "../tools/node/package.js";
-import { textsOf } from "../util/json.js";
+import { commandsIn } from "../../shell/parse.js";
+import { unwrap } from "../../shell/unwrap.js";
+import { textsOf } from "../../util/json.js";
+import type { Manifest } from "./package.js";
 
 const INSTALL_SCRIPT = /^((pre|post)?(install|prepare)|prepublish)$/;
 
