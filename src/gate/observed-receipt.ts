@@ -103,7 +103,7 @@ export async function recordObservation(
 ): Promise<Pick<RunFacts, "place"> & { more: Pick<Pass, "observed" | "variables"> }> {
   const inCheckout = facts.place === "checkout";
   const observations = await run.plan.receipts.observations();
-  const { root, hasScriptedSetup } = run.worktree;
+  const { root, doubts = [], hasScriptedSetup } = run.worktree;
   const { view } = await observations.world(check, content, root);
   const since = run.startedAt.get(check) ?? Date.now();
   // Nobody else writes to a private checkout.
@@ -118,10 +118,13 @@ export async function recordObservation(
     facts.isInstallProven && (inCheckout || !reusedFrom || reusedFrom.clone !== undefined);
   const isProven =
     facts.place !== "unproven" && isSound && !run.lacking(check) && (reusedFrom?.isProven ?? true);
+  const awaitsCheckout =
+    doubts.some(({ isOfInstall }) => isOfInstall) ||
+    (!inCheckout && reusedFrom?.installed !== undefined && !reusedFrom.inCheckout);
   const isShown =
     isProven ||
     (isSound &&
-      !hasScriptedSetup &&
+      !awaitsCheckout &&
       !blindness(observation) &&
       (await sawOnlyContent(run, check, { observation, made }, content)));
   const placeIf = (holds: boolean): RunFacts["place"] =>
@@ -141,7 +144,7 @@ export async function recordObservation(
     lacking: reach.lacking,
     // A tool that was left out has not seen what came since.
     ignored: ignoredInSearch(observation, view, since).filter((it) => seenBefore?.has(it) ?? true),
-    installed: hasScriptedSetup ? installedFiles(observation, view) : undefined,
+    installed: awaitsCheckout || hasScriptedSetup ? installedFiles(observation, view) : undefined,
     observation,
   });
   return { place: placeIf(isShown), more: { observed, variables } };

@@ -114,7 +114,8 @@ function upsets(trace: Trace, { from }: Selection, left: Part, world: World): bo
     const isSeen = ran.some(({ paths }) => paths.read.has(path) || paths.stat.has(path));
     return isSeen || written.has(claim) || claimed.has(claim);
   };
-  const staleness = new Staleness(from.observation, world);
+  const isInstallAlike = from.installed !== undefined;
+  const staleness = new Staleness(from.observation, { ...world, isInstallAlike });
   const isUpset = (unit: Unit | undefined): boolean => {
     if (!unit || staleness.of(unit) || unit.claims?.some(isTaken)) return true;
     const own = unit.inputs.map((at) => inputs[at] as Input);

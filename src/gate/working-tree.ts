@@ -52,7 +52,6 @@ export function verifyWorkingTree(
           repo,
           start,
           doubts,
-          hasScriptedSetup: doubts.some(({ isScript }) => isScript),
           awaitedInstalls,
           confinement,
           written,

@@ -38,6 +38,8 @@ export interface Observation {
 export interface World {
   view: View;
   env: NodeJS.ProcessEnv;
+  /** Its install has been compared byte by byte, which outranks the files' times. */
+  isInstallAlike?: boolean;
 }
 
 /** Files and calls that did not run, with the observation that vouches for them. */

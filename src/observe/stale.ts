@@ -79,7 +79,9 @@ export class Staleness {
 
   #change([kind, name, value]: Input): string | undefined {
     // A fresh clone has its own install, which the proof of a push speaks for.
-    if (kind === "search" || (kind === "installed" && this.world.view.carried)) return undefined;
+    const { view, isInstallAlike } = this.world;
+    if (kind === "search" || (kind === "installed" && (view.carried || isInstallAlike)))
+      return undefined;
     if (this.lacking.has(name)) return `${name} is outside the repository`;
     const now = presentValue(kind, name, this.world);
     if (now === value) return undefined;

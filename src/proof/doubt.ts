@@ -10,15 +10,15 @@ export interface Doubt {
   fix: string;
   /** It is only a file, a folder or a rule that git lacks, so a run that did not look at it is free of the doubt. */
   isStray?: boolean;
-  /** An install runs a script of the project's. A private checkout can show that a run was free of the doubt. */
-  isScript?: boolean;
+  /** It is about Node's packages. A private checkout can show that a run had the same. */
+  isOfInstall?: boolean;
   /** A digest of packages that no lockfile names. The doubt ends once a private checkout gets the same. */
   resolution?: string;
 }
 
 /** Whether what a check was seen to read can settle it. */
-export function isObservable({ isStray, isScript }: Doubt): boolean {
-  return Boolean(isStray || isScript);
+export function isObservable({ isStray, isOfInstall }: Doubt): boolean {
+  return Boolean(isStray || isOfInstall);
 }
 
 export function readsOutside({ name }: { name: string }, path: string): string {

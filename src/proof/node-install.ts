@@ -37,7 +37,7 @@ export async function nodeInstallDoubts(
     installs.set(project.top, install);
   }
   const doubts = [...installs.values()].map((it) => doubtsAbout(changeset, it.project, it.folders));
-  return (await Promise.all(doubts)).flat();
+  return (await Promise.all(doubts)).flat().map((it) => ({ ...it, isOfInstall: true }));
 }
 
 async function doubtsAbout(
@@ -61,7 +61,7 @@ async function doubtsAbout(
   const scripts = [...manifests].flatMap(([folder, manifest]) => {
     const [script, path] = [workingScript(manifest), manifestIn(folder)];
     const problem = `an install runs the "${script}" script of ${formatList([path])}`;
-    return script ? { path, problem, fix: reinstall, isScript: true } : [];
+    return script ? { path, problem, fix: reinstall } : [];
   });
   const declaresAny = manifests.size > 1 || rangesOf(project.manifest).size > 0;
   const hasPackages = folders.some((folder) =>

@@ -32,8 +32,13 @@ export interface Selection {
   whole?: string | undefined;
 }
 
-function isInstalledAlike({ installed, observation }: Observed, { view }: World): boolean {
-  return installed === undefined || installed === installedFiles(observation, view);
+/** Undefined if that place has other packages than the run had. */
+function stalenessIn(world: World, record: Observed, demand: Demand): Staleness | undefined {
+  const { installed, observation, inCheckout } = record;
+  const isInstallAlike = installed !== undefined;
+  if (isInstallAlike && installed !== installedFiles(observation, world.view)) return undefined;
+  const lacking = demand === "working tree" || inCheckout ? [] : record.lacking;
+  return new Staleness(observation, { ...world, isInstallAlike }, new Set(lacking));
 }
 
 export class Observations {
@@ -136,15 +141,15 @@ export class Observations {
   ): Promise<boolean> {
     const record = await this.#open(check, (name) => name === pass.observed);
     if (!record || !countsFor(record, now, demand) || blindness(record.observation)) return false;
-    const { observation, inCheckout, lacking } = record;
+    const { observation } = record;
     const world = await this.world(check, this.changeset.content, root);
-    const staleness = new Staleness(observation, world, new Set(inCheckout ? [] : lacking));
+    const staleness = stalenessIn(world, record, demand);
     const known = new Set(record.ignored);
     return (
+      staleness !== undefined &&
       !unitsOf(observation).some((unit) => staleness.of(unit)) &&
       staleness.newFile() === undefined &&
-      ignoredInSearch(observation, world.view).every((path) => known.has(path)) &&
-      isInstalledAlike(record, world)
+      ignoredInSearch(observation, world.view).every((path) => known.has(path))
     );
   }
 
@@ -169,16 +174,13 @@ export class Observations {
       differences !== undefined &&
       (from.isProven || demand === "working tree") &&
       (await impact.firstRead(check, differences)) === undefined;
-    const lacking = demand === "working tree" || from.inCheckout ? [] : from.lacking;
-    const staleness = new Staleness(from.observation, await world(), new Set(lacking));
+    const staleness = stalenessIn(await world(), from, demand);
+    if (!staleness) return none("the last run had other packages");
     const whole = staleness.of(shared) ?? (isSame ? undefined : shared.blind);
     if (whole) return none(whole);
-    const isAfterScripts = from.installed !== undefined && demand !== "working tree";
-    if (isAfterScripts && !isInstalledAlike(from, await world()))
-      return none("the install's scripts have left other files");
-    // A tool's search may come upon a new file of a build's, which git ignores.
+    // A tool's search may come upon a new file of a build's or an install's, which git ignores.
     const mayBeBuilt =
-      isAfterScripts ||
+      (from.installed !== undefined && demand !== "working tree") ||
       (!isSame && this.changeset.project.checks.some((it) => prepares(it, check)));
     // What was not observed may take a tool's output.
     const held = Object.entries(mayBeBuilt || shared.blind ? {} : calls).flatMap(([name, unit]) =>

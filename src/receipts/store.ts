@@ -49,7 +49,7 @@ export interface Observed extends Omit<Pass, "kind" | "variables" | "outside" | 
   lacking: string[];
   /** What git lacks in the folders that it searched. */
   ignored: string[];
-  /** A digest of the install, where the project's scripts may have changed it. */
+  /** A digest of the install, where a fresh clone may get another. */
   installed?: string | undefined;
 }
 

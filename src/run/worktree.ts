@@ -34,7 +34,7 @@ export interface Worktree extends Place {
   doubts?: readonly Doubt[];
   /** Its installs that no lockfile names. A pass counts for a push once a private checkout gets the same. */
   awaitedInstalls?: string[];
-  /** What its set-up makes, and whether that works, may depend on the sources. */
+  /** For `checkout`: what its set-up makes, and whether that works, may depend on the sources. */
   hasScriptedSetup?: boolean;
   confinement?: Confinement | undefined;
   /** For `borrowed`: it cannot stand in after all, so the next one is a private checkout. */

@@ -1,4 +1,4 @@
-// Where an install runs the project's scripts, a private checkout confirms what passed in the working tree.
+// Where the install is in doubt, a private checkout confirms what passed in the working tree.
 import { expect, test } from "vitest";
 import { pushRepo } from "../rig/push.js";
 
@@ -7,8 +7,9 @@ const BUILD = `${FS} fs.mkdirSync("dist", { recursive: true }); fs.copyFileSync(
 const TEST = `${FS} fs.appendFileSync(process.env.RAN, "a\\n"); assert.equal(require("../dist/a.js"), 1);`;
 
 /** Its working tree has what `BUILD` made, whatever `more` adds to the script. */
-async function verified(more = "", testsMore = "") {
+async function verified(more = "", testsMore = "", installed = {}) {
   const files = {
+    ...installed,
     ".gitignore": "dist\nnode_modules\ngenerated.*\n",
     "package.json": { name: "p", scripts: { prepare: "node build.js" } },
     "package-lock.json": { name: "p", lockfileVersion: 3, packages: { "": { name: "p" } } },
@@ -48,4 +49,18 @@ test.for([
   const repo = await verified(more, testsMore);
   const { code, text } = await repo.push();
   expect([code, text]).toEqual([1, expect.stringContaining("test failed")]);
+});
+
+test.for([
+  ["index.js", "module.exports = 1;", 0, []],
+  ["index.js", "throw 1;", 1, ["a", "a"]],
+  ["package.json", '{ "exports": {} }', 1, ["a", "a"]],
+])("a package counts by its bytes: %s with %s", async ([name, text, code, ran]) => {
+  const own = { "index.js": "module.exports = 1;", "package.json": "{}" };
+  const writes = `fs.mkdirSync("node_modules/x", { recursive: true });
+    for (const [name, text] of ${JSON.stringify(Object.entries({ ...own, [name]: text }))})
+      fs.writeFileSync("node_modules/x/" + name, text);`;
+  const installed = Object.entries(own).map(([it, text]) => [`node_modules/x/${it}`, text]);
+  const repo = await verified(writes, 'require("x");', Object.fromEntries(installed));
+  expect([(await repo.push()).code, repo.ran().slice(0, 2)]).toEqual([code, ran]);
 });
