@@ -118,13 +118,17 @@ export async function recordObservation(
     facts.isInstallProven && (inCheckout || !reusedFrom || reusedFrom.clone !== undefined);
   const isProven =
     facts.place !== "unproven" && isSound && !run.lacking(check) && (reusedFrom?.isProven ?? true);
-  const awaitsCheckout =
-    doubts.some(({ isOfInstall }) => isOfInstall) ||
-    (!inCheckout && reusedFrom?.installed !== undefined && !reusedFrom.inCheckout);
+  const before = !inCheckout && reusedFrom?.installed;
+  const inDoubt =
+    typeof before === "object"
+      ? before
+      : doubts.some((it) => it.isOfInstall)
+        ? { root, since }
+        : undefined;
   const isShown =
     isProven ||
     (isSound &&
-      !awaitsCheckout &&
+      !inDoubt &&
       !blindness(observation) &&
       (await sawOnlyContent(run, check, { observation, made }, content)));
   const placeIf = (holds: boolean): RunFacts["place"] =>
@@ -144,7 +148,7 @@ export async function recordObservation(
     lacking: reach.lacking,
     // A tool that was left out has not seen what came since.
     ignored: ignoredInSearch(observation, view, since).filter((it) => seenBefore?.has(it) ?? true),
-    installed: awaitsCheckout || hasScriptedSetup ? installedFiles(observation, view) : undefined,
+    installed: hasScriptedSetup ? installedFiles(observation, view) : inDoubt,
     observation,
   });
   return { place: placeIf(isShown), more: { observed, variables } };

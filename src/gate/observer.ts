@@ -101,7 +101,12 @@ function leavesMore(trace: Trace, { files }: Observation, root: string): boolean
 }
 
 /** Whether the files that ran have shown that the others' receipts cannot be leaned on. */
-function upsets(trace: Trace, { from }: Selection, left: Part, world: World): boolean {
+function upsets(
+  trace: Trace,
+  { from, isInstallAlike }: Selection,
+  left: Part,
+  world: World,
+): boolean {
   const { inputs, files, calls, shared } = from.observation;
   const { root } = world.view;
   const ran = [...trace.files.values()];
@@ -114,7 +119,6 @@ function upsets(trace: Trace, { from }: Selection, left: Part, world: World): bo
     const isSeen = ran.some(({ paths }) => paths.read.has(path) || paths.stat.has(path));
     return isSeen || written.has(claim) || claimed.has(claim);
   };
-  const isInstallAlike = from.installed !== undefined;
   const staleness = new Staleness(from.observation, { ...world, isInstallAlike });
   const isUpset = (unit: Unit | undefined): boolean => {
     if (!unit || staleness.of(unit) || unit.claims?.some(isTaken)) return true;

@@ -39,7 +39,7 @@ export interface World {
   view: View;
   env: NodeJS.ProcessEnv;
   /** Its install has been compared byte by byte, which outranks the files' times. */
-  isInstallAlike?: boolean;
+  isInstallAlike?: boolean | undefined;
 }
 
 /** Files and calls that did not run, with the observation that vouches for them. */

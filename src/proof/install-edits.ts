@@ -1,7 +1,7 @@
 // Finds what was changed in a `node_modules` by anything but its package manager, by file times.
-import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join, sep } from "node:path";
-import { namesIn, textIn } from "../system/files.js";
+import { changedAt, namesIn, textIn } from "../system/files.js";
 import { attempt } from "../util/errors.js";
 import { recordOf } from "../util/json.js";
 import { isDebris } from "./kinds.js";
@@ -28,11 +28,6 @@ export function packageFolders(modules: string): string[] {
     const path = join(modules, name);
     return name.startsWith("@") ? visible(path).map((it) => join(path, it)) : path;
   });
-}
-
-/** When it last changed. Another project's install adds a name to a file that pnpm has linked. */
-function changedAt(stat: Stats): number {
-  return stat.isFile() && stat.nlink > 1 ? stat.mtimeMs : Math.max(stat.mtimeMs, stat.ctimeMs);
 }
 
 interface InstalledPackage {

@@ -30,15 +30,7 @@ export interface Selection {
   due: [path: string, reason: string][];
   /** Why all must run, if they must. */
   whole?: string | undefined;
-}
-
-/** Undefined if that place has other packages than the run had. */
-function stalenessIn(world: World, record: Observed, demand: Demand): Staleness | undefined {
-  const { installed, observation, inCheckout } = record;
-  const isInstallAlike = installed !== undefined;
-  if (isInstallAlike && installed !== installedFiles(observation, world.view)) return undefined;
-  const lacking = demand === "working tree" || inCheckout ? [] : record.lacking;
-  return new Staleness(observation, { ...world, isInstallAlike }, new Set(lacking));
+  isInstallAlike?: boolean | undefined;
 }
 
 export class Observations {
@@ -143,7 +135,7 @@ export class Observations {
     if (!record || !countsFor(record, now, demand) || blindness(record.observation)) return false;
     const { observation } = record;
     const world = await this.world(check, this.changeset.content, root);
-    const staleness = stalenessIn(world, record, demand);
+    const staleness = this.#stalenessIn(world, record, now, demand);
     const known = new Set(record.ignored);
     return (
       staleness !== undefined &&
@@ -174,19 +166,20 @@ export class Observations {
       differences !== undefined &&
       (from.isProven || demand === "working tree") &&
       (await impact.firstRead(check, differences)) === undefined;
-    const staleness = stalenessIn(await world(), from, demand);
+    const staleness = this.#stalenessIn(await world(), from, now, demand);
     if (!staleness) return none("the last run had other packages");
     const whole = staleness.of(shared) ?? (isSame ? undefined : shared.blind);
     if (whole) return none(whole);
+    const isInstallAlike = from.installed !== undefined && demand !== "working tree";
     // A tool's search may come upon a new file of a build's or an install's, which git ignores.
     const mayBeBuilt =
-      (from.installed !== undefined && demand !== "working tree") ||
+      isInstallAlike ||
       (!isSame && this.changeset.project.checks.some((it) => prepares(it, check)));
     // What was not observed may take a tool's output.
     const held = Object.entries(mayBeBuilt || shared.blind ? {} : calls).flatMap(([name, unit]) =>
       (staleness.of(unit) ?? staleness.newFile([shared, unit])) ? [] : name,
     );
-    const selection: Selection = { from, reused: [], calls: held, due: [] };
+    const selection: Selection = { from, reused: [], calls: held, due: [], isInstallAlike };
     for (const [path, unit] of Object.entries(files)) {
       const reason =
         staleness.of(unit) ??
@@ -196,6 +189,29 @@ export class Observations {
       else selection.reused.push(path);
     }
     return selection;
+  }
+
+  /** Undefined if that place has other packages than the run had. */
+  #stalenessIn(
+    world: World,
+    record: Observed,
+    now: Fingerprint,
+    demand: Demand,
+  ): Staleness | undefined {
+    const { installed, observation, inCheckout, lacking } = record;
+    if (demand === "working tree") return new Staleness(observation, world);
+    if (typeof installed === "object" && record.workingTree !== now.workingTree) return undefined;
+    const had =
+      typeof installed === "object"
+        ? installedFiles(observation, new View(installed.root, world.view.listing), installed.since)
+        : installed;
+    if (installed && (!had || had !== installedFiles(observation, world.view))) return undefined;
+    const isInstallAlike = had !== undefined;
+    return new Staleness(
+      observation,
+      { ...world, isInstallAlike },
+      new Set(inCheckout ? [] : lacking),
+    );
   }
 
   async #open(check: Check, isWanted: (name: string) => boolean): Promise<Observed | undefined> {

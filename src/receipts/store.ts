@@ -49,8 +49,11 @@ export interface Observed extends Omit<Pass, "kind" | "variables" | "outside" | 
   lacking: string[];
   /** What git lacks in the folders that it searched. */
   ignored: string[];
-  /** A digest of the install, where a fresh clone may get another. */
-  installed?: string | undefined;
+  /**
+   * Present if a fresh clone may get another install. Of a private checkout's it is a digest. That takes
+   * time, so a working tree's is looked at when a push asks, and must not have changed since the run.
+   */
+  installed?: string | { root: string; since: number } | undefined;
 }
 
 /** The check cannot be observed at all, or with `why` only as a whole. */

@@ -7,6 +7,7 @@ import {
   readFileSync,
   realpathSync,
   renameSync,
+  type Stats,
   statSync,
 } from "node:fs";
 import { attempt, succeeds } from "../util/errors.js";
@@ -94,4 +95,9 @@ export function clashing(paths: readonly string[], all: readonly string[]): stri
   const counts = new Map<string, number>();
   for (const name of all.map(fold)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return paths.filter((path) => (counts.get(fold(path)) ?? 0) > 1);
+}
+
+/** When it last changed. Another project's install adds a name to a file that pnpm has linked. */
+export function changedAt(stat: Stats): number {
+  return stat.isFile() && stat.nlink > 1 ? stat.mtimeMs : Math.max(stat.mtimeMs, stat.ctimeMs);
 }

@@ -64,3 +64,11 @@ test.for([
   const repo = await verified(writes, 'require("x");', Object.fromEntries(installed));
   expect([(await repo.push()).code, repo.ran().slice(0, 2)]).toEqual([code, ran]);
 });
+
+test("a package that was edited after the run vouches for nothing", async () => {
+  const writes =
+    'fs.mkdirSync("node_modules", { recursive: true }); fs.writeFileSync("node_modules/x.js", "throw 1;");';
+  const repo = await verified(writes, 'require("x");', { "node_modules/x.js": "" });
+  repo.write({ "node_modules/x.js": "throw 1;" });
+  expect((await repo.push()).code).toBe(1);
+});
