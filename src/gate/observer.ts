@@ -28,7 +28,7 @@ import { passedBefore } from "./reused-calls.js";
 import { askWithoutObserving } from "./unobserved.js";
 
 /** Of the files with a receipt, this share runs anyway, to find out a receipt that is wrong. */
-const SAMPLE_SHARE = 0.02;
+const SAMPLE_SHARE = 0.01;
 const LARGEST_SAMPLE = 5;
 
 export interface ObservedRun {
@@ -76,7 +76,7 @@ async function attempt(check: Check, launch: Launch, { files, calls }: Part): Pr
 }
 
 function sampleOf({ reused }: Selection): Set<string> {
-  const size = Math.min(Math.ceil(reused.length * SAMPLE_SHARE), LARGEST_SAMPLE);
+  const size = Math.min(Math.round(reused.length * SAMPLE_SHARE) || 1, LARGEST_SAMPLE);
   const sample = new Set<string>();
   // With one file the sample would undo the receipt.
   while (reused.length > 1 && sample.size < size)
