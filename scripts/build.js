@@ -15,6 +15,8 @@ const COMMON = {
   platform: "node",
   // The CommonJS build of jsonc-parser hides its imports from a bundler.
   resolve: { mainFields: ["module", "main"] },
+  // On load it fills a table for its formatter, which is left out.
+  treeshake: { moduleSideEffects: [{ test: /jsonc-parser/, sideEffects: false }] },
   transform: { target: "node20", define: { PACKAGE_VERSION: JSON.stringify(version) } },
 };
 
@@ -28,8 +30,6 @@ async function bundle() {
       cli: "src/cli/main.ts",
       reaper: "src/process/reaper.ts",
     },
-    // On load it fills a table for its formatter, which is left out.
-    treeshake: { moduleSideEffects: [{ test: /jsonc-parser/, sideEffects: false }] },
     preserveEntrySignatures: "allow-extension",
     // It takes any static import of a module, from whatever command, to undo a dynamic one.
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },

@@ -1,6 +1,10 @@
 // An agent's shell, a terminal and a git hook share receipts, though their variables differ.
 
-const anyOf = (names: string): RegExp => new RegExp(`^(${names.split(/\s+/).join("|")})$`, "i");
+/** Each observed process compiles these, which takes twice as long for a pattern that ignores case. */
+function anyOf(names: string): Pick<RegExp, "test"> {
+  const pattern = new RegExp(`^(?:${names.toUpperCase().split(/\s+/).join("|")})$`);
+  return { test: (name) => pattern.test(name.toUpperCase()) };
+}
 
 /** The gate, a shell or a launcher sets these, so their values in the gate say nothing. */
 export const SET_ON_THE_WAY = anyOf(
