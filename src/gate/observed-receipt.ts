@@ -26,6 +26,13 @@ function isNewer(path: string, time: number): boolean {
   return namesIn(path).some((name) => isNewer(join(path, name), time));
 }
 
+/** Whether an ignored path was there at that time, though the check may have made it anew. */
+function wasThere({ worktree }: Execution, path: string, time: number): boolean {
+  const stat = attempt(() => lstatSync(join(worktree.root, path)));
+  if (stat && (stat.birthtimeMs || stat.ctimeMs) < time) return true;
+  return (worktree.doubts ?? []).some((it) => `${it.path}/`.startsWith(`${path}/`));
+}
+
 /** Whether a build's output owes nothing to a file that a fresh clone lacks. */
 function isCleanBuild(run: Execution, build: Check): boolean {
   const { root, doubts = [] } = run.worktree;
@@ -140,14 +147,16 @@ export async function recordObservation(
   );
   if (!scope || !facts.after) return { place: placeIf(isShown), more: { variables } };
   const seenBefore = reusedFrom && new Set(reusedFrom.ignored);
+  // A tool has not seen what its command made later, or what came since it last ran.
+  const wasSeen = (path: string): boolean =>
+    (seenBefore?.has(path) ?? true) && wasThere(run, path, since);
   const observed = observations.add(check, {
     ...passOf(content, facts.after, scope, inCheckout),
     kind: "observed",
     isProven,
     confirmed,
     lacking: reach.lacking,
-    // A tool that was left out has not seen what came since.
-    ignored: ignoredInSearch(observation, view, since).filter((it) => seenBefore?.has(it) ?? true),
+    ignored: ignoredInSearch(observation, view).filter(wasSeen),
     installed: hasScriptedSetup ? installedFiles(observation, view) : inDoubt,
     observation,
   });

@@ -50,21 +50,17 @@ export function installedFiles(
   const all = [...new Set([...read, ...seen.filter((it) => !MANAGERS_OWN.test(it))])].sort();
   const isNewer = (path: string): boolean => {
     const stat = statOf(path);
-    return !stat || changedAt(stat) >= since;
+    return stat !== undefined && changedAt(stat) >= since;
   };
   if (since < Infinity && [...folders, ...all].some(isNewer)) return undefined;
   return digest([names.sort(), all.map((it) => [it, view.read(it)])]);
 }
 
-/** What git lacks in the folders that the check's tools searched, and was there before that time. */
-export function ignoredInSearch({ inputs }: Observation, view: View, before = Infinity): string[] {
-  const isOlder = (path: string): boolean => {
-    const stat = attempt(() => lstatSync(join(view.root, path)));
-    return stat !== undefined && (stat.birthtimeMs || stat.ctimeMs) < before;
-  };
+/** What git lacks in the folders that the check's tools searched. */
+export function ignoredInSearch({ inputs }: Observation, view: View): string[] {
   return inputs
     .flatMap(([kind, folder]) =>
       kind === "search" && !isAbsolute(folder) ? view.ignoredIn(folder) : [],
     )
-    .filter((path) => !INERT.test(path) && isOlder(path));
+    .filter((path) => !INERT.test(path));
 }
