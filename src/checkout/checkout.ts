@@ -24,7 +24,7 @@ import { removeTree } from "./mirror.js";
 import { depthOf, isBorrowedInstall, Outside, outwardPaths } from "./outside.js";
 import { pathsToOmit } from "./partial.js";
 import { type Slot, takeSlot } from "./pool.js";
-import { isScripted, runSetup, setupCommand, steersInstall } from "./setup.js";
+import { affectsInstall, isScripted, runSetup, setupCommand } from "./setup.js";
 import { type Installed, installedIn, restoreInstalls } from "./warm.js";
 
 /** What a kept checkout holds. */
@@ -120,7 +120,7 @@ async function prepare(slot: Slot, job: Job): Promise<Worktree> {
   // Packages from outside, such as a tarball beside the repository, change with no commit.
   const mayLast = warm?.lasts && !confined.some(isBorrowedInstall) && !outside.hasChanged;
   const hasScriptedSetup = command !== undefined && (await isScripted(project, command));
-  const isStale = hasScriptedSetup ? changed.length > 0 : changed.some(steersInstall);
+  const isStale = hasScriptedSetup ? changed.length > 0 : changed.some(affectsInstall);
   const isReady = mayLast && !(command && isStale);
   if (command && !isReady && (await job.needsInstall?.(command)) === false)
     throw new NeedlessInstall();

@@ -32,7 +32,7 @@ const ONLY_INSTALLS = new RegExp(
   `^(cd \\S+|corepack enable|(\\S+ )?\\S*${NODE_MANAGER}\\S* (ci|i|install)|${INSTALLS})( -\\S+)*$`,
 );
 
-export function steersInstall({ path }: Difference): boolean {
+export function affectsInstall({ path }: Difference): boolean {
   return isManifest(path) || /(^|\/)(patches|\.yarn)\/|\.(tgz|whl)$/.test(path);
 }
 

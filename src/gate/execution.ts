@@ -2,11 +2,11 @@ import type { CheckResult } from "../api/verdict.js";
 import type { Content, Difference } from "../git/content.js";
 import type { Snapshot } from "../git/snapshot.js";
 import type { Input } from "../observe/observation.js";
-import type { Plan, PlannedCheck } from "../plan/plan.js";
+import { type Plan, type PlannedCheck, pendingChecks } from "../plan/plan.js";
 import type { Supervisor } from "../process/supervisor.js";
-import { type Check, prepares } from "../project/checks.js";
+import { type Check, prepares, toolsOf } from "../project/checks.js";
 import { checkEnvironment, type Place } from "../project/environment.js";
-import { isObservable } from "../proof/doubt.js";
+import { canBeSettled } from "../proof/doubt.js";
 import { withPreparers } from "../receipts/fingerprint.js";
 import { passOf } from "../receipts/receipts.js";
 import { type RunFacts, scopeOfPass } from "../receipts/scope.js";
@@ -115,12 +115,32 @@ export class Execution {
     return result;
   }
 
-  /** The check's result, if a private checkout has confirmed an earlier pass. */
-  async confirmed(check: Check): Promise<CheckResult | undefined> {
-    const { kind, root, hasScriptedSetup = false } = this.worktree;
+  /** Whether a later check, such as a coverage report, may read what its tests leave. */
+  feedsReport(check: Check): boolean {
+    const readsResults = (it: Check): boolean =>
+      it.stage >= check.stage && toolsOf(it).some(({ kinds }) => kinds.length === 0);
+    return check.step === "test" && this.plan.checks.some((it) => readsResults(it.check));
+  }
+
+  /** If a private checkout confirms an earlier pass, this records that and gives the check's result. */
+  async reusePass(check: Check): Promise<CheckResult | undefined> {
+    const { kind, root, hasScriptedSetup } = this.worktree;
     const { receipts, fresh } = this.plan;
     if (kind !== "checkout" || fresh || check.prepare || !this.isPrepared(check)) return undefined;
-    if (!(await receipts.confirmIn(check, root, hasScriptedSetup))) return undefined;
+    const found = await receipts.confirmedIn(check, root);
+    if (!found) return undefined;
+    if (found.writes || this.feedsReport(check))
+      for (const it of pendingChecks(this.plan).filter(({ stage }) => stage > check.stage))
+        if (it.prepare || !(await receipts.confirmedIn(it, root))) return undefined;
+    const outside = [
+      ...(found.pass.outside ?? []),
+      ...this.#reachesOf(check).flatMap(({ inputs }) => inputs),
+    ];
+    receipts.record(check, {
+      ...found.pass,
+      ...(hasScriptedSetup && { hasScriptedSetup }),
+      ...(outside.length > 0 && { outside }),
+    });
     const reason = "it passed before, on all that it reads here";
     return {
       ...this.planned(check).result,
@@ -197,7 +217,7 @@ export class Execution {
     };
     const content = this.#contentOf(ranOn);
     const { observation, ...rest } = this.#observed.get(check) ?? {};
-    const isInstallProven = !wasWritten && doubts.every(isObservable);
+    const isInstallProven = !wasWritten && doubts.every(canBeSettled);
     const { place: seen, more } =
       observation && "result" in rest
         ? await (await import("./observed-receipt.js")).recordObservation(
@@ -216,7 +236,7 @@ export class Execution {
       this.plan.receipts.record(check, {
         ...passOf(content, facts.after, scope, inCheckout),
         ...more,
-        ...(this.worktree.hasScriptedSetup && { isAfterScripts: true }),
+        ...(this.worktree.hasScriptedSetup && { hasScriptedSetup: true }),
         ...(outside.length > 0 && { outside }),
       });
   }

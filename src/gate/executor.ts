@@ -89,8 +89,8 @@ async function runBatch(run: Execution, fixer: Fixer, batch: Check[]): Promise<E
   const signal = AbortSignal.any([session.signal, siblings.signal]);
 
   async function runOne(check: Check): Promise<ExecutionResult> {
-    const confirmed = await run.confirmed(check);
-    if (confirmed) return run.settle(check, confirmed);
+    const reused = await run.reusePass(check);
+    if (reused) return run.settle(check, reused);
     const before = await receipts.fingerprint(check);
     const tries: Try[] = [];
     const onResults: Launch["onResults"] = (results, output) => tries.push({ results, output });

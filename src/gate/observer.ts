@@ -85,11 +85,8 @@ function sampleOf({ reused }: Selection): Set<string> {
 }
 
 /** What `expect` looks for, or a later check such as a coverage report, may need every file to run. */
-function mayNarrow({ plan }: Execution, check: Check): boolean {
-  const readsResults = (it: Check): boolean =>
-    it.stage >= check.stage && toolsOf(it).some(({ kinds }) => kinds.length === 0);
-  const isNeeded = check.step === "test" && plan.checks.some((it) => readsResults(it.check));
-  return !plan.fresh && !check.prepare && !check.expect?.output && !isNeeded;
+function mayNarrow(run: Execution, check: Check): boolean {
+  return !run.plan.fresh && !check.prepare && !check.expect?.output && !run.feedsReport(check);
 }
 
 /** Whether a file has left objects changed that the receipts of the others do not allow for. */
@@ -101,12 +98,7 @@ function leavesMore(trace: Trace, { files }: Observation, root: string): boolean
 }
 
 /** Whether the files that ran have shown that the others' receipts cannot be leaned on. */
-function upsets(
-  trace: Trace,
-  { from, isInstallAlike }: Selection,
-  left: Part,
-  world: World,
-): boolean {
+function upsets(trace: Trace, { from, known }: Selection, left: Part, world: World): boolean {
   const { inputs, files, calls, shared } = from.observation;
   const { root } = world.view;
   const ran = [...trace.files.values()];
@@ -119,7 +111,7 @@ function upsets(
     const isSeen = ran.some(({ paths }) => paths.read.has(path) || paths.stat.has(path));
     return isSeen || written.has(claim) || claimed.has(claim);
   };
-  const staleness = new Staleness(from.observation, { ...world, isInstallAlike });
+  const staleness = new Staleness(from.observation, world, known);
   const isUpset = (unit: Unit | undefined): boolean => {
     if (!unit || staleness.of(unit) || unit.claims?.some(isTaken)) return true;
     const own = unit.inputs.map((at) => inputs[at] as Input);

@@ -6,7 +6,7 @@ import { findRepository, nestedWorktrees } from "../git/repository.js";
 import type { Snapshot } from "../git/snapshot.js";
 import { hookWarning } from "../git-hook/warning.js";
 import { type Plan, pendingChecks } from "../plan/plan.js";
-import { isObservable } from "../proof/doubt.js";
+import { canBeSettled } from "../proof/doubt.js";
 import { NODE_MANAGER } from "../tools/node/managers/index.js";
 import type { GateError } from "../util/errors.js";
 import { runGate, type Target } from "./pipeline.js";
@@ -43,7 +43,7 @@ export function verifyWorkingTree(
         const place = { root: repo.root, dir: changeset.project.dir, inherited: process.env };
         const confinement = { nested: nestedWorktrees(repo), turn: sessionOptions.turn };
         const { watchWrites } = await import("../run/drift.js");
-        const mayCount = doubts.every(isObservable);
+        const mayCount = doubts.every(canBeSettled);
         const watched = mayCount ? await changeset.project.files.list() : [];
         const written = watchWrites(changeset.project, watched);
         return {

@@ -45,44 +45,48 @@ async function contentAmong(files: readonly string[], root: string): Promise<str
   return files.filter((it) => !INERT.test(it) && !isIgnored(it));
 }
 
-/** Undefined if the tool cannot tell. */
-export async function inputsOf(
-  { tool, file, script, args, cwd }: NativeCall,
+type Tree = ReturnType<typeof walk> & { content(): Promise<string[]> };
+
+async function treeOf(places: Places): Promise<Tree> {
+  const repo = await findRepository(places.root).catch(() => undefined);
+  if (repo && (await locallyExcluded(repo)).length > 0)
+    throw new Error("a local rule hides a file");
+  const { folders, files } = walk(places);
+  let listed: Promise<string[]> | undefined;
+  return { folders, files, content: () => (listed ??= contentAmong(files, places.root)) };
+}
+
+/** For the calls of one run. Each answer is undefined if the tool cannot tell. */
+export function nativeInputs(
   env: NodeJS.ProcessEnv,
   places: Places,
-): Promise<[Access, string][] | undefined> {
-  try {
-    const repo = await findRepository(places.root).catch(() => undefined);
-    if (repo && (await locallyExcluded(repo)).length > 0) return undefined;
-    const { folders, files } = walk(places);
+): (call: NativeCall) => Promise<[Access, string][] | undefined> {
+  let tree: Promise<Tree> | undefined;
+  async function inputsOf({
+    tool,
+    file,
+    script,
+    args,
+    cwd,
+  }: NativeCall): Promise<[Access, string][] | undefined> {
+    tree ??= treeOf(places);
+    const { folders, files, content } = await tree;
     const ask = async (others: string[]): Promise<string[]> => {
-      const { stdout } = await promisify(execFile)(file, [...(script ? [script] : []), ...others], {
-        cwd,
-        env,
-        ...LIMITS,
-      });
+      const words = [...(script ? [script] : []), ...others];
+      const { stdout } = await promisify(execFile)(file, words, { cwd, env, ...LIMITS });
       return stdout.split(/\r?\n/).filter(Boolean);
     };
-    let listed: Promise<string[]> | undefined;
-    const content = (): Promise<string[]> => (listed ??= contentAmong(files, places.root));
-    const inputs = await (await tool.inputs?.())?.({
-      args,
-      cwd,
-      env,
-      root: places.root,
-      files,
-      content,
-      ask,
-    });
+    const list = await tool.inputs?.();
+    const inputs = await list?.({ args, cwd, env, root: places.root, files, content, ask });
     if (!inputs) return undefined;
-    const as = (access: Access, paths: string[]): [Access, string][] =>
+    const as = (access: Access, paths: string[] = []): [Access, string][] =>
       paths.map((path) => [access, path]);
     return [
       ...as("search", folders),
       ...as("read", inputs.read),
-      ...as("resolve", inputs.resolve ?? []),
+      ...as("stat", inputs.stat),
+      ...as("resolve", inputs.resolve),
     ];
-  } catch {
-    return undefined;
   }
+  return (call) => inputsOf(call).catch(() => undefined);
 }

@@ -32,14 +32,14 @@ export interface Observation {
   /** The files that passed, by their paths from the root. */
   files: Record<string, Unit>;
   indivisible?: string | undefined;
+  /** It writes in the working tree, where a later check may look. */
+  writes?: boolean | undefined;
 }
 
 /** A folder on disk, and the variables that a check gets. */
 export interface World {
   view: View;
   env: NodeJS.ProcessEnv;
-  /** Its install has been compared byte by byte, which outranks the files' times. */
-  isInstallAlike?: boolean | undefined;
 }
 
 /** Files and calls that did not run, with the observation that vouches for them. */
@@ -162,5 +162,6 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
     ...(reuse ? carry(reuse.from.shared) : []),
   ];
   shared.inputs = [...new Set([...shared.inputs, ...always])];
-  return { inputs, shared, beside, calls, files, indivisible: trace.indivisible };
+  const writes = trace.writes || reuse?.from.writes;
+  return { inputs, shared, beside, calls, files, indivisible: trace.indivisible, writes };
 }

@@ -57,7 +57,7 @@ export class Places {
   readonly #own: string[];
   readonly #known = new Map<string, Place>();
   readonly #owners = new Map<string, Owner>();
-  readonly #installs = new Map<string, boolean>();
+  readonly #manifests = new Map<string, string | undefined>();
   readonly #madeLinks = new Map<string, string>();
 
   /** `own`: folders of the gate's. */
@@ -107,13 +107,22 @@ export class Places {
     return owner;
   }
 
-  /** Whether it lies in a `node_modules` of the project's that no manifest is beside, and so no install made. */
-  isStrayPackage(path: string): boolean {
-    const home = /^(.*?)\/node_modules\//.exec(below(this.root, path) ?? "")?.[1];
-    if (!home) return false;
-    if (!this.#installs.has(home))
-      this.#installs.set(home, existsSync(join(this.root, home, "package.json")));
-    return !this.#installs.get(home);
+  /** The nearest `package.json`, up to the root. */
+  manifestOf(folder: string): string | undefined {
+    if (this.#manifests.has(folder)) return this.#manifests.get(folder);
+    const here = join(folder, "package.json");
+    const isTop = folder === this.root || dirname(folder) === folder;
+    const found = existsSync(here) ? here : isTop ? undefined : this.manifestOf(dirname(folder));
+    this.#manifests.set(folder, found);
+    return found;
+  }
+
+  /** Whether it lies in a `node_modules` that no install made, since no manifest is beside it. */
+  #isStrayPackage(inside = ""): boolean {
+    const home = /^(.*?)\/node_modules(\/|$)/.exec(inside)?.[1];
+    const folder = home && join(this.root, home);
+    if (!folder || dirname(`${this.manifestOf(folder)}`) === folder) return false;
+    return existsSync(join(folder, "node_modules"));
   }
 
   /** The gate knows a virtual environment by the packages in it. */
@@ -130,6 +139,7 @@ export class Places {
     const inside = below(this.root, path);
     const rest = inside ?? slashed(path);
     if (CACHE.test(rest) || TOOL_CACHE.test(rest)) return "nobody";
+    if (this.#isStrayPackage(inside)) return "project";
     if (/\/node_modules(\/|$)|\/(site|dist)-packages\/./.test(rest)) return "installed";
     if (/\/\.git(\/|$)/.test(rest)) return "git";
     if (this.#isInEnvironment(path)) return "nobody";

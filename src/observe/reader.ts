@@ -1,13 +1,13 @@
 // Turns the events of a run into its trace. It goes through them twice, holding none: first for
 // what was written, started and listened on, then for what was read.
-import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { hasIgnoreRule } from "../git/untracked.js";
 import type { Event, Work } from "../probe/events.js";
 import { findTool } from "../tools/catalog.js";
 import { Calls } from "./calls.js";
-import { inputsOf, type NativeCall } from "./native.js";
+import { type NativeCall, nativeInputs } from "./native.js";
 import type { Places } from "./places.js";
+import { Ports, placeAt } from "./ports.js";
 import { judgePrograms, lineOf, type Spawn, type Start } from "./programs.js";
 import { type Access, addReads, type FileTrace, noReads, type Reads, type Trace } from "./trace.js";
 import { variableInput } from "./variables.js";
@@ -22,8 +22,6 @@ const NODE_READS = ["NODE_OPTIONS", "NODE_PATH", "NODE_ICU_DATA", "TZ", "LANG", 
 /** They compute on what they are given, or only watch. */
 const HARMLESS_ADDON =
   /[\\/]node_modules[\\/](@rollup[\\/]rollup-[^\\/]+|@(oxc|yuku)-(parser|codegen|minify|transform)[\\/][^\\/]+|fsevents|bufferutil|utf-8-validate|bcrypt|argon2)[\\/]/;
-
-const placeAt = (address: string): string => (/^\d+$/.test(address) ? `port ${address}` : address);
 
 function isHarmlessInGit(access: Access, path: string): boolean {
   if (access === "search" || (access === "stat" && basename(path) === ".git")) return true;
@@ -47,14 +45,10 @@ export class Reader {
   readonly #calls = new Calls();
   readonly #starts = new Map<string, Start[]>();
   readonly #killed = new Set<string>();
-  /** The test files that listen at each address, and `""` for all else. */
-  readonly #listeners = new Map<string, Set<string>>();
-  /** A test file that asked for each address. */
-  readonly #binders = new Map<string, string>();
+  readonly #ports = new Ports();
   /** For each file that was found, how many passes it still owes. */
   readonly #owed = new Map<string, number>();
   readonly #failed = new Set<string>();
-  readonly #manifests = new Map<string, string | undefined>();
   readonly #natives: [NativeCall, Pick<Spawn, "at">, Work][] = [];
   /** For each heir, those whose reads count for it too. */
   readonly #heirs = new Map<Reads, Set<Reads>>();
@@ -77,10 +71,8 @@ export class Reader {
     else if (event.is === "killed") this.#killed.add(event.id);
     else if (event.is === "start" && event.spawn)
       this.#starts.set(event.spawn, [...(this.#starts.get(event.spawn) ?? []), event]);
-    else if (event.is === "listen") {
-      const listeners = this.#listeners.get(event.address) ?? new Set();
-      this.#listeners.set(event.address, listeners.add(work.file ?? ""));
-    } else if (event.is === "spawn") {
+    else if (event.is === "listen") this.#ports.listen(event.address, work.file);
+    else if (event.is === "spawn") {
       // When the shell opens it is not known, so no read is taken to come after.
       const at = Number.POSITIVE_INFINITY;
       for (const path of lineOf(event.argv, event.cwd).outputs)
@@ -155,9 +147,10 @@ export class Reader {
 
   /** `top` is the command itself, where nothing but the status of a tool matters to what follows. */
   async askNativeTools(top: Spawn): Promise<void> {
+    const inputsOf = nativeInputs(this.env, this.places);
     for (const [call, spawn, given] of this.#natives) {
       const work = spawn === top ? { beside: true } : given;
-      const inputs = this.passed && !work.file && (await inputsOf(call, this.env, this.places));
+      const inputs = this.passed && !work.file && (await inputsOf(call));
       if (!inputs && this.passed && call.tool.kinds[0] === "typecheck") this.#mayWrite(given);
       if (!inputs) this.blind(`it starts ${call.tool.name}`, given);
       else if (!work.beside) this.#trace.indivisible ??= `its code starts ${call.tool.name}`;
@@ -173,14 +166,14 @@ export class Reader {
         for (const further of this.#heirs.get(from) ?? []) sources.add(further);
       }
     for (const [file, reads] of trace.files) {
-      // A formatter also walks through caches, and through husky's folder.
-      if (this.places.ownerOf(file) === "nobody" && !this.#failed.has(file)) {
-        trace.files.delete(file);
-        continue;
-      }
       reads.passed = this.#owed.get(file) === 0 && !this.#failed.has(file);
       // Only a file that passed is kept, so the command's pass would rest on too little.
       if (this.passed && !reads.passed) this.blind("it passes although not each of its files did");
+      // A formatter also walks through caches, and tests may be compiled into one.
+      if (this.places.ownerOf(file) === "nobody") {
+        addReads(trace.shared, reads);
+        trace.files.delete(file);
+      }
       // Whatever ran it was not observed.
       if (!reads.paths.read.size && !this.#writes.has(file))
         reads.blind ??= "it was not seen to run";
@@ -245,6 +238,7 @@ export class Reader {
     const isThroughLink = !isEntry && path !== this.places.entry(event.path);
     this.#writes.add(path, isThroughLink ? { ...event, keeps: true } : event, work.file);
     if (event.folder && event.existed) return;
+    if (owner === "project") this.#trace.writes = true;
     if (work.file && (owner === "project" || owner === "outside")) this.#trace.written.add(path);
     else this.#mayWrite(work);
   }
@@ -264,17 +258,8 @@ export class Reader {
     this.#add("resolve", path.replace(MODULE, ""), at, work);
     if (basename(path).startsWith("index."))
       this.#add("resolve", join(dirname(path), "index"), at, work);
-    const manifest = this.#manifestOf(dirname(path));
+    const manifest = this.places.manifestOf(dirname(path));
     if (manifest) this.#add("read", manifest, at, work);
-  }
-
-  #manifestOf(folder: string): string | undefined {
-    if (this.#manifests.has(folder)) return this.#manifests.get(folder);
-    const here = join(folder, "package.json");
-    const isTop = folder === this.places.root || dirname(folder) === folder;
-    const found = existsSync(here) ? here : isTop ? undefined : this.#manifestOf(dirname(folder));
-    this.#manifests.set(folder, found);
-    return found;
   }
 
   /** Whether it is an input. */
@@ -299,7 +284,7 @@ export class Reader {
       return false;
     }
     if (access === "stat" && this.#writes.isEnsured(path, at, work.file)) return false;
-    if (owner === "installed" && !(access === "read" && this.places.isStrayPackage(path))) {
+    if (owner === "installed") {
       if (access === "read") this.#trace.installed.add(path);
       return false;
     }
@@ -357,22 +342,19 @@ export class Reader {
   #bind(address: string, work: Work): void {
     if (!work.file) return;
     const file = this.#name(this.places.find(work.file).path);
-    const other = this.#binders.get(address) ?? file;
-    if (other !== file)
+    const other = this.#ports.bind(address, file);
+    if (other)
       this.#trace.indivisible ??= `${other} and ${file} both listen on ${placeAt(address)}`;
-    this.#binders.set(address, file);
     this.#claim(placeAt(address), work);
   }
 
   #connect(address: string, work: Work): void {
-    const listeners = this.#listeners.get(address);
-    if (listeners?.has(work.file ?? "") || listeners?.has("")) return;
-    if (listeners) this.#trace.indivisible ??= "a test file's server is used outside that file";
-    // tsx tries to reach a parent of its own, whether there is one or not.
-    else if (!/[\\/]tsx-[^\\/]+[\\/]\d+\.pipe$/.test(address)) {
-      this.blind(`it connects to ${placeAt(address)}`, work);
-      // It may count on nothing being there.
-      this.#claim(placeAt(address), work);
-    }
+    const server = this.#ports.serverAt(address, work.file);
+    if (server === "another file's")
+      this.#trace.indivisible ??= "a test file's server is used outside that file";
+    if (server !== "unknown") return;
+    this.blind(`it connects to ${placeAt(address)}`, work);
+    // It may count on nothing being there.
+    this.#claim(placeAt(address), work);
   }
 }

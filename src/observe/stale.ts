@@ -10,7 +10,7 @@ import {
   type World,
 } from "./observation.js";
 import { isSetting } from "./settings.js";
-import { ABSENT, below, split, stemsOf } from "./view.js";
+import { ABSENT, below, split, stemsOf, type View } from "./view.js";
 
 /** No test runner, linter or formatter takes such a file up by itself, but for pytest's doctests. */
 export const INERT =
@@ -27,23 +27,30 @@ function takenBy({ inputs, shared, beside, calls, files }: Observation): (path: 
   return (path) => posix.extname(path) !== "" && types.has(posix.extname(path));
 }
 
+/** What has been found out in other ways. */
+export interface Known {
+  /** Paths outside the repository that count as gone. */
+  lacking?: ReadonlySet<string>;
+  /** Byte by byte, which outranks the files' times. */
+  hasSamePackages?: boolean;
+}
+
 /** Tells, each input once, how it differs now: "src/a.js changed". */
 export class Staleness {
-  readonly #known = new Map<number, string | undefined>();
+  readonly #changes = new Map<number, string | undefined>();
 
-  /** `lacking`: paths outside the repository that count as gone. */
   constructor(
     private readonly observation: Observation,
     private readonly world: World,
-    private readonly lacking: ReadonlySet<string> = new Set(),
+    private readonly known: Known = {},
   ) {}
 
   /** Of what the unit read. */
   of({ inputs }: Unit): string | undefined {
     for (const at of inputs) {
-      if (!this.#known.has(at))
-        this.#known.set(at, this.#change(this.observation.inputs[at] as Input));
-      const change = this.#known.get(at);
+      if (!this.#changes.has(at))
+        this.#changes.set(at, this.#change(this.observation.inputs[at] as Input));
+      const change = this.#changes.get(at);
       if (change) return change;
     }
     return undefined;
@@ -79,10 +86,9 @@ export class Staleness {
 
   #change([kind, name, value]: Input): string | undefined {
     // A fresh clone has its own install, which the proof of a push speaks for.
-    const { view, isInstallAlike } = this.world;
-    if (kind === "search" || (kind === "installed" && (view.carried || isInstallAlike)))
-      return undefined;
-    if (this.lacking.has(name)) return `${name} is outside the repository`;
+    const isSettled = this.world.view.carried || this.known.hasSamePackages;
+    if (kind === "search" || (kind === "installed" && isSettled)) return undefined;
+    if (this.known.lacking?.has(name)) return `${name} is outside the repository`;
     const now = presentValue(kind, name, this.world);
     if (now === value) return undefined;
     if (kind === "variable") return `the variable ${name} changed`;
@@ -97,6 +103,14 @@ export class Staleness {
     const path = [...before, ...after].find((it) => before.has(it) !== after.has(it));
     return `${path} ${before.has(`${path}`) ? "is gone" : "is new"}`;
   }
+}
+
+/** What git lacks in the folders that the tools searched. */
+export function ignoredInSearch({ inputs }: Observation, view: View): string[] {
+  const folders = inputs.flatMap(([kind, name]) =>
+    kind === "search" && !isAbsolute(name) ? name : [],
+  );
+  return folders.flatMap((it) => view.ignoredIn(it)).filter((path) => !INERT.test(path));
 }
 
 /** A new file of a type that the tools took, below a folder that they searched. */

@@ -52,6 +52,8 @@ export interface Trace {
   indivisible?: string | undefined;
   /** What the files wrote, in the working tree or outside. */
   written: Set<string>;
+  /** Any part of it wrote in the working tree. */
+  writes?: true;
   /** What the rest of the command had made before any look at it, as it would in a fresh clone. From the root. */
   made: Set<string>;
   /** The files that were read in a `node_modules` or a `site-packages`. */

@@ -111,7 +111,8 @@ export class View {
     const stat = attempt(() => lstatSync(full));
     if (stat?.isSymbolicLink()) return `link ${attempt(() => readlinkSync(full))}`;
     // Reading a named pipe would block for ever.
-    return (stat?.isFile() && attempt(() => hashOf(full))) || "unreadable";
+    const hash = stat?.isFile() && attempt(() => hashOf(full));
+    return hash ? `${hash}${Number(stat?.mode) & 0o100 ? " executable" : ""}` : "unreadable";
   }
 
   stat(path: string): string {

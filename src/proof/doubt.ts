@@ -17,7 +17,7 @@ export interface Doubt {
 }
 
 /** Whether what a check was seen to read can settle it. */
-export function isObservable({ isStray, isOfInstall }: Doubt): boolean {
+export function canBeSettled({ isStray, isOfInstall }: Doubt): boolean {
   return Boolean(isStray || isOfInstall);
 }
 

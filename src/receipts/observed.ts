@@ -7,17 +7,24 @@ import { ignoreGitError } from "../git/git.js";
 import {
   blindness,
   type Input,
+  type Observation,
   presentValue,
   unitsOf,
   type World,
 } from "../observe/observation.js";
-import { ignoredInSearch, installedFiles } from "../observe/setup.js";
-import { firstFound, firstNoticed, Staleness } from "../observe/stale.js";
+import {
+  firstFound,
+  firstNoticed,
+  ignoredInSearch,
+  type Known,
+  Staleness,
+} from "../observe/stale.js";
 import { Listing, View } from "../observe/view.js";
 import { type Check, prepares } from "../project/checks.js";
 import { ownEnvironment } from "../project/environment.js";
 import { OBSERVED } from "../store/prune.js";
 import { definitionOf, type Fingerprint } from "./fingerprint.js";
+import { hasSamePackages } from "./install.js";
 import { countsFor, type Demand } from "./scope.js";
 import { type Observed, type Pass, ReceiptStore } from "./store.js";
 
@@ -30,7 +37,13 @@ export interface Selection {
   due: [path: string, reason: string][];
   /** Why all must run, if they must. */
   whole?: string | undefined;
-  isInstallAlike?: boolean | undefined;
+  known?: Known;
+}
+
+/** The packages are yet to be compared. That comes last, since it takes longest. */
+function knownOf({ install, inCheckout, lacking }: Observed, demand: Demand): Known {
+  if (demand === "working tree") return {};
+  return { lacking: new Set(inCheckout ? [] : lacking), hasSamePackages: install !== undefined };
 }
 
 export class Observations {
@@ -123,26 +136,27 @@ export class Observations {
     return staleness.newFile() === undefined || isSame();
   }
 
-  /** Whether a pass from elsewhere would come out the same in a private checkout, as that is now. */
-  async holdsIn(
+  /** The run that a pass rests on, if it would come out the same in a private checkout as that is now. */
+  async heldIn(
     check: Check,
     pass: Pass,
     now: Fingerprint,
     demand: Demand,
     root: string,
-  ): Promise<boolean> {
+  ): Promise<Observation | undefined> {
     const record = await this.#open(check, (name) => name === pass.observed);
-    if (!record || !countsFor(record, now, demand) || blindness(record.observation)) return false;
+    if (!record || !countsFor(record, now, demand) || blindness(record.observation))
+      return undefined;
     const { observation } = record;
     const world = await this.world(check, this.changeset.content, root);
-    const staleness = this.#stalenessIn(world, record, now, demand);
-    const known = new Set(record.ignored);
-    return (
-      staleness !== undefined &&
+    const staleness = new Staleness(observation, world, knownOf(record, demand));
+    const seen = new Set(record.ignored);
+    const holds =
       !unitsOf(observation).some((unit) => staleness.of(unit)) &&
       staleness.newFile() === undefined &&
-      ignoredInSearch(observation, world.view).every((path) => known.has(path))
-    );
+      ignoredInSearch(observation, world.view).every((path) => seen.has(path)) &&
+      hasSamePackages(record, world.view, now);
+    return holds ? observation : undefined;
   }
 
   /** `world` is where the check is about to run on `content`, after its build. */
@@ -166,20 +180,24 @@ export class Observations {
       differences !== undefined &&
       (from.isProven || demand === "working tree") &&
       (await impact.firstRead(check, differences)) === undefined;
-    const staleness = this.#stalenessIn(await world(), from, now, demand);
-    if (!staleness) return none("the last run had other packages");
+    const [here, known] = [await world(), knownOf(from, demand)];
+    const staleness = new Staleness(from.observation, here, known);
     const whole = staleness.of(shared) ?? (isSame ? undefined : shared.blind);
     if (whole) return none(whole);
-    const isInstallAlike = from.installed !== undefined && demand !== "working tree";
+    const { install } = from;
+    // The next record names only one working tree.
+    const isElsewhere = install?.kind === "folder" && install.root !== here.view.root;
+    if (demand === "working tree" ? isElsewhere : !hasSamePackages(from, here.view, now))
+      return none("the last run may have had other packages");
     // A tool's search may come upon a new file of a build's or an install's, which git ignores.
     const mayBeBuilt =
-      isInstallAlike ||
+      known.hasSamePackages ||
       (!isSame && this.changeset.project.checks.some((it) => prepares(it, check)));
     // What was not observed may take a tool's output.
     const held = Object.entries(mayBeBuilt || shared.blind ? {} : calls).flatMap(([name, unit]) =>
       (staleness.of(unit) ?? staleness.newFile([shared, unit])) ? [] : name,
     );
-    const selection: Selection = { from, reused: [], calls: held, due: [], isInstallAlike };
+    const selection: Selection = { from, reused: [], calls: held, due: [], known };
     for (const [path, unit] of Object.entries(files)) {
       const reason =
         staleness.of(unit) ??
@@ -189,29 +207,6 @@ export class Observations {
       else selection.reused.push(path);
     }
     return selection;
-  }
-
-  /** Undefined if that place has other packages than the run had. */
-  #stalenessIn(
-    world: World,
-    record: Observed,
-    now: Fingerprint,
-    demand: Demand,
-  ): Staleness | undefined {
-    const { installed, observation, inCheckout, lacking } = record;
-    if (demand === "working tree") return new Staleness(observation, world);
-    if (typeof installed === "object" && record.workingTree !== now.workingTree) return undefined;
-    const had =
-      typeof installed === "object"
-        ? installedFiles(observation, new View(installed.root, world.view.listing), installed.since)
-        : installed;
-    if (installed && (!had || had !== installedFiles(observation, world.view))) return undefined;
-    const isInstallAlike = had !== undefined;
-    return new Staleness(
-      observation,
-      { ...world, isInstallAlike },
-      new Set(inCheckout ? [] : lacking),
-    );
   }
 
   async #open(check: Check, isWanted: (name: string) => boolean): Promise<Observed | undefined> {

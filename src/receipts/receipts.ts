@@ -129,32 +129,30 @@ export class Receipts {
         (await impact.firstRead(check, differences)) === undefined;
       // A pass that leaned on receipts for single files is no pass of all for who wants none.
       if (!isObserved) return !("observed" in pass) && isSame();
-      const needsSetup = pass.isAfterScripts && demand !== "working tree";
+      const needsSetup = pass.hasScriptedSetup && demand !== "working tree";
       if ((++opened > MOST_OBSERVED_COMPARED || needsSetup) && !(await isSame())) return false;
       return (await this.observations()).holds(check, pass, differences, demand);
     });
   }
 
-  /** A pass by what it read, if a private checkout has all that too. It then speaks for a clone. */
-  async confirmIn(check: Check, root: string, isAfterScripts: boolean): Promise<boolean> {
+  /** A pass from elsewhere for which a private checkout has all that it read, as one for a clone. */
+  async confirmedIn(
+    check: Check,
+    root: string,
+  ): Promise<{ pass: Pass; writes: boolean } | undefined> {
     const { project, content, trigger } = this.#changeset;
-    const now = this.#wasObserved(check) && (await this.fingerprint(check));
-    if (!now) return false;
+    const mayHold = this.#wasObserved(check) && !(await this.hasFailed(check));
+    const now = mayHold && (await this.fingerprint(check));
+    if (!now) return undefined;
     const [observations, demand] = [await this.observations(), demandOf(trigger, project.config)];
     for (const file of this.#files("pass", check).slice(0, MOST_OBSERVED_COMPARED)) {
       const pass = this.#store.open<Pass>(file);
       if (!pass?.observed || !(await this.#store.trusts(file))) continue;
-      if (!(await observations.holdsIn(check, pass, now, demand, root))) continue;
+      const seen = await observations.heldIn(check, pass, now, demand, root);
       const { workingTree: _, ...rest } = pass;
-      this.record(check, {
-        ...rest,
-        content,
-        clone: now.clone,
-        ...(isAfterScripts && { isAfterScripts }),
-      });
-      return true;
+      if (seen) return { pass: { ...rest, content, clone: now.clone }, writes: !!seen.writes };
     }
-    return false;
+    return undefined;
   }
 
   async observations(): Promise<Observations> {

@@ -28,7 +28,7 @@ export interface Pass {
   awaitedInstalls?: string[];
   inCheckout: boolean;
   /** A set-up that depends on the sources came first. On other sources only a private checkout can tell. */
-  isAfterScripts?: true;
+  hasScriptedSetup?: true;
   /** The variables that the run read, each with a digest of its value. */
   variables?: [name: string, value: string][];
   /** What it or its build read outside the repository. */
@@ -49,12 +49,13 @@ export interface Observed extends Omit<Pass, "kind" | "variables" | "outside" | 
   lacking: string[];
   /** What git lacks in the folders that it searched. */
   ignored: string[];
-  /**
-   * Present if a fresh clone may get another install. Of a private checkout's it is a digest. That takes
-   * time, so a working tree's is looked at when a push asks, and must not have changed since the run.
-   */
-  installed?: string | { root: string; since: number } | undefined;
+  /** Present if a fresh clone may get other packages. */
+  install?: Install | undefined;
 }
+
+/** A digest takes time. So a working tree's is made when a push asks, if nothing has changed since the run. */
+export type Install =
+  { kind: "digest"; digest: string | undefined } | { kind: "folder"; root: string; since: number };
 
 /** The check cannot be observed at all, or with `why` only as a whole. */
 export interface Limit {

@@ -112,7 +112,7 @@ export type InputLister = (call: {
   content(): Promise<string[]>;
   /** The lines that its program prints for these arguments. */
   ask(args: string[]): Promise<string[]>;
-}) => Promise<{ read: string[]; resolve?: string[] } | undefined>;
+}) => Promise<{ read: string[]; stat?: string[]; resolve?: string[] } | undefined>;
 
 /** Each matches a whole comment or attribute. */
 export interface Directives {

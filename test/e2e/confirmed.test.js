@@ -7,7 +7,7 @@ const BUILD = `${FS} fs.mkdirSync("dist", { recursive: true }); fs.copyFileSync(
 const TEST = `${FS} fs.appendFileSync(process.env.RAN, "a\\n"); assert.equal(require("../dist/a.js"), 1);`;
 
 /** Its working tree has what `BUILD` made, whatever `more` adds to the script. */
-async function verified(more = "", testsMore = "", installed = {}) {
+async function verified(more = "", testsMore = "", installed = {}, first = []) {
   const files = {
     ...installed,
     ".gitignore": "dist\nnode_modules\ngenerated.*\n",
@@ -18,7 +18,7 @@ async function verified(more = "", testsMore = "", installed = {}) {
     "dist/a.js": "module.exports = 1;",
     "test/a.test.js": TEST + testsMore,
   };
-  const repo = pushRepo([{ name: "test", run: "node --test" }], { files });
+  const repo = pushRepo([...first, { name: "test", run: "node --test" }], { files });
   repo.commit({ "src/b.js": "" });
   expect([(await repo.run()).code, repo.ran()]).toEqual([0, ["a"]]);
   return repo;
@@ -44,6 +44,16 @@ test.for([
     "among the packages",
     'fs.mkdirSync("node_modules/.made", { recursive: true }); fs.writeFileSync("node_modules/.made/a", "");',
     'assert(!fs.existsSync("node_modules/.made/a"));',
+  ],
+  [
+    "in a cache's folder",
+    'fs.mkdirSync("node_modules/.cache/made", { recursive: true });',
+    'assert(!fs.existsSync("node_modules/.cache/made"));',
+  ],
+  [
+    "with another mode",
+    'fs.chmodSync("dist/a.js", 0o755);',
+    'assert(!(fs.statSync("dist/a.js").mode & 0o100));',
   ],
 ])("a file that only the checkout's script has made counts: %s", async ([, more, testsMore]) => {
   const repo = await verified(more, testsMore);
@@ -71,4 +81,17 @@ test("a package that was edited after the run vouches for nothing", async () => 
   const repo = await verified(writes, 'require("x");', { "node_modules/x.js": "" });
   repo.write({ "node_modules/x.js": "throw 1;" });
   expect((await repo.push()).code).toBe(1);
+});
+
+test("a step that writes runs again before one that has to", async () => {
+  const generate = { name: "generate", run: "node generate.js" };
+  const files = { "generate.js": `${FS} fs.writeFileSync("generated.txt", "");` };
+  const repo = await verified(
+    "",
+    'require("child_process").execSync("cat generated.txt");',
+    files,
+    [generate],
+  );
+  const { code, text } = await repo.push();
+  expect([code, repo.ran()], text).toEqual([0, ["a"]]);
 });

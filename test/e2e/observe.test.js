@@ -89,11 +89,11 @@ test("what was not read costs a push nothing, and an ignored file that was read 
   expect((await repo.push("origin", "main")).code).toBe(1);
 });
 
-test("packages among ignored output cost a push nothing, unless one was read", async () => {
+test("packages among ignored output cost a push nothing, unless one was looked at", async () => {
   const repo = await observedRepo({ "dist/node_modules/b/index.js": "" });
   repo.commit();
   expect([(await repo.push()).code, repo.ran()]).toEqual([0, []]);
-  repo.commit({ "test/e.test.js": 'require("../dist/node_modules/b");' });
+  repo.commit({ "test/e.test.js": 'require("fs").statSync("dist/node_modules/b/index.js");' });
   expect([(await repo.run()).code, (await repo.push()).code]).toEqual([0, 1]);
 });
 

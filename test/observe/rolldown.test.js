@@ -12,6 +12,7 @@ const FILES = {
   "lib/d.js": "",
   "lib/unused.js": "",
   "local/other.js": "",
+  ".gitignore": "found.js\nout\n",
   "found.js": "",
   "out/a.js": "",
 };
@@ -23,15 +24,14 @@ const LINK = "ln -s ../lib src/linked";
 test("a build tells what it read, found and wrote, and any new file may matter", async () => {
   const plugin = '{ name: "p", async buildStart() { await this.resolve("./found.js"); } }';
   const run = install({ ...FILES, "build.js": script(plugin) });
-  await run(LINK);
+  await run(`git init -q && ${LINK}`);
   const { status, text, blind, shared } = await run("node build.js");
   expect([status, blind], text).toEqual([0, []]);
   expect(shared.read).toEqual(
     expect.arrayContaining(["src/a.ts", "base.json", "lib/c.ts", "lib/d.js", "src/linked"]),
   );
-  expect([shared.stat, shared.search]).toEqual(
-    ["found.js", "local"].map((it) => expect.arrayContaining([it])),
-  );
+  expect(shared.stat).toEqual(expect.arrayContaining(["found.js", "lib/unused.js"]));
+  expect(shared.search).toContain("local");
   expect(shared.read.filter((it) => /^out|unused/.test(it))).toEqual([]);
 });
 

@@ -129,3 +129,13 @@ test.for(["../outside", ".nyc_output"])(
     expect([shared.read.includes("b.ts"), calls]).toEqual([true, {}]);
   },
 );
+
+test("what a test reads counts, though it was compiled into a cache", async () => {
+  const path = ".nyc_output/a.test.js";
+  const { status, shared, files } = await run(
+    { [path]: 'require("fs").readFileSync("data.json");', "data.json": "" },
+    `node --test ${path}`,
+  );
+  expect([status, files]).toEqual([0, {}]);
+  expect(shared.read).toContain("data.json");
+});

@@ -41,16 +41,28 @@ export function before(
   });
 }
 
+/** The calls that led to the function `above`, nearest first. */
+export function callSites(
+  limit: number,
+  above: (...args: Foreign[]) => unknown,
+): NodeJS.CallSite[] {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder: { stack?: NodeJS.CallSite[] } = {};
+  try {
+    Error.prepareStackTrace = (_, sites) => sites;
+    Error.stackTraceLimit = limit;
+    Error.captureStackTrace(holder, above);
+    return Array.isArray(holder.stack) ? holder.stack : [];
+  } catch {
+    return [];
+  } finally {
+    attempt(() => Object.assign(Error, { prepareStackTrace, stackTraceLimit }));
+  }
+}
+
 /** The nearest caller that is neither Node nor the recorder. */
 export function caller(): NodeJS.CallSite | undefined {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, {
-    prepareStackTrace: (_: Error, sites: unknown) => sites,
-    stackTraceLimit: 30,
-  });
-  const sites = new Error().stack as unknown as NodeJS.CallSite[];
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return sites.find(
+  return callSites(30, caller).find(
     (it) => /^(?!node:)./.test(it.getFileName() ?? "") && it.getFileName() !== __filename,
   );
 }

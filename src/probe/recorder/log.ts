@@ -98,6 +98,14 @@ function isFound(path: string): boolean {
   return /\.[cm]?[jt]sx?$/.test(path) && quietly(() => existsSync(path));
 }
 
+/** A `node_modules` that has no manifest beside it is no install. */
+function isPackage(path: string): boolean {
+  const above = path.slice(0, path.indexOf("/node_modules/"));
+  return (
+    PACKAGE.test(path) && (!above.startsWith(`${root}/`) || existsSync(`${above}/package.json`))
+  );
+}
+
 /**
  * Whether it lies in an installed package, and not in a linked folder of the project's. Of such a path
  * only a read is an input, and the other looks are most of all that a process does.
@@ -106,7 +114,7 @@ function isInstalled(given: unknown): boolean {
   const home = typeof given === "string" && PACKAGE.exec(given)?.[0];
   if (!home || given.includes("..")) return false;
   if (!installed.has(home))
-    installed.set(home, PACKAGE.test(`${attempt(() => quietly(() => realpath(home)))}/`));
+    installed.set(home, attempt(() => quietly(() => isPackage(`${realpath(home)}/`))) === true);
   return installed.get(home) === true;
 }
 

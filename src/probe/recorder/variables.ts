@@ -3,7 +3,7 @@ import { isAbsolute, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { attempt } from "../../util/errors.js";
 import { OF_THE_LOCALE, OF_THE_SESSION, SET_ON_THE_WAY } from "../session-variables.js";
-import { around, type Foreign, guard, onBuiltin } from "./intercept.js";
+import { around, callSites, type Foreign, guard, onBuiltin } from "./intercept.js";
 import { currentWork, isNews, projectRoot, tell, wasSaid } from "./log.js";
 
 /** These copy the environment only for a child, which is observed in its turn. */
@@ -30,19 +30,11 @@ export function copiesForChildren(): void {
 }
 
 function callerOf(trap: (...args: Foreign[]) => unknown): string {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  const holder: { stack?: NodeJS.CallSite[] } = {};
-  try {
-    Error.prepareStackTrace = (_, sites) => sites;
-    Error.stackTraceLimit = 3;
-    Error.captureStackTrace(holder, trap);
-    const file = holder.stack?.map((it) => it.getFileName()).find(Boolean) ?? "";
-    return file.startsWith("file:") ? fileURLToPath(file) : file;
-  } catch {
-    return "";
-  } finally {
-    attempt(() => Object.assign(Error, { prepareStackTrace, stackTraceLimit }));
-  }
+  const file =
+    callSites(3, trap)
+      .map((it) => it.getFileName())
+      .find(Boolean) ?? "";
+  return file.startsWith("file:") ? (attempt(() => fileURLToPath(file)) ?? "") : file;
 }
 
 /** Code of unknown origin is taken for the project's. */

@@ -12,10 +12,12 @@ const ADDON = /[\\/]rolldown-binding[^\\/]*\.node$/;
 /** They compute on what they are given. */
 const READS_NOTHING =
   /^((parse(Raw)?|minify|transform|moduleRunnerTransform|isolatedDeclaration)(Sync)?|collapseSourcemaps|(commit|create)Buffer|rawTransferSupported|\w+(AsyncRuntime|Memory(Stats)?)|initTraceSubscriber|registerPlugins)$/;
-/** It would serve or watch. */
-export const LASTING = ["BindingDevEngine", "BindingWatcher"];
 
-export const unseen = (): void => blind("it builds with Rolldown");
+export function blindOnUse(owner: Foreign, names: string[]): void {
+  for (const name of names) if (owner[name]) before(owner, name, goBlind);
+}
+
+export const goBlind = (): void => blind("it builds with Rolldown");
 
 function noteSearch(): void {
   if (!isNews("rolldown")) return;
@@ -64,7 +66,9 @@ function watchBuilds(addon: Foreign): void {
       } finally {
         guard(() => {
           if (!result?.chunks) return blind("a build of Rolldown's fails");
-          const { cwd, tsconfig } = inputOptions;
+          const { cwd, tsconfig, experimental } = inputOptions;
+          // It then finds files that it does not load, which git may ignore.
+          if (experimental?.lazyBarrel) goBlind();
           asOf(began, () => {
             if (typeof tsconfig === "string") followTsconfig(resolve(cwd, tsconfig));
             for (const path of bundler.getWatchFiles()) noteFile("read", resolve(cwd, path));
@@ -73,16 +77,16 @@ function watchBuilds(addon: Foreign): void {
         });
       }
     });
-  before(prototype, "scan", unseen);
   watchLookups(addon.BindingPluginContext.prototype, /^resolve$/);
   watchLookups(addon.BindingCallableBuiltinPlugin.prototype, /^(resolveId|load|transform)$/);
   watchLookups(addon.ResolverFactory.prototype, /^(a?sync|resolve\w+|find\w+)$/);
   before(addon, "ResolverFactory", ([options]) => {
     if (options?.tsconfig?.configFile) followTsconfig(resolve(options.tsconfig.configFile));
   });
-  const isUnknown = (name: string): boolean => /^[a-z]/.test(name) && !READS_NOTHING.test(name);
-  for (const name of Object.keys(addon).filter((it) => isUnknown(it) || LASTING.includes(it)))
-    before(addon, name, unseen);
+  blindOnUse(
+    addon,
+    Object.keys(addon).filter((it) => /^[a-z]/.test(it) && !READS_NOTHING.test(it)),
+  );
 }
 
 let watch = (addon: Foreign, path: string): void => {
@@ -96,5 +100,9 @@ export function onRolldown(action: (addon: Foreign) => void): void {
 
 export function adaptRolldown(): void {
   coverAddon(ADDON);
-  onModule(ADDON, (addon, path) => watch(addon, path));
+  onModule(ADDON, (addon, path) => {
+    blindOnUse(addon, ["BindingDevEngine", "BindingWatcher"]);
+    blindOnUse(addon.BindingBundler.prototype, ["scan"]);
+    watch(addon, path);
+  });
 }

@@ -1,10 +1,10 @@
 // What the native parts of Vite read for its config.
 import { dirname, resolve } from "node:path";
-import { around, before, type Foreign, guard } from "../intercept.js";
+import { around, type Foreign, guard } from "../intercept.js";
 import { blind, note, tell } from "../log.js";
 import { noteImport } from "../modules.js";
 import { onEsbuild } from "./esbuild.js";
-import { LASTING, onRolldown, unseen } from "./rolldown.js";
+import { blindOnUse, goBlind, onRolldown } from "./rolldown.js";
 import { textOf } from "./runner.js";
 import { noteTsconfigs } from "./tsconfigs.js";
 
@@ -43,13 +43,12 @@ export function watchConfigBundles(): void {
   });
   onRolldown((addon) => {
     const { prototype } = addon.BindingBundler;
-    for (const name of ["write", "scan"]) before(prototype, name, unseen);
-    for (const name of [...LASTING, "ResolverFactory"])
-      if (addon[name]) before(addon, name, unseen);
+    blindOnUse(prototype, ["write"]);
+    blindOnUse(addon, ["ResolverFactory"]);
     around(prototype, "generate", async (call, [options], bundler) => {
       const result = await call();
       guard(() => {
-        if (!isConfig(options.inputOptions.plugins)) return unseen();
+        if (!isConfig(options.inputOptions.plugins)) return goBlind();
         for (const path of bundler.getWatchFiles()) noteConfigSource(path);
       });
       return result;
