@@ -1,10 +1,12 @@
 // A native tool cannot be observed, but some can be asked afterwards what they read.
 import { execFile } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { findRepository } from "../git/repository.js";
 import { ignoredEntries, locallyExcluded } from "../git/untracked.js";
+import type { Event } from "../probe/events.js";
+import { allFoldersUp, isInside } from "../system/paths.js";
 import type { Tool } from "../tools/tool.js";
 import { attempt } from "../util/errors.js";
 import type { Places } from "./places.js";
@@ -20,6 +22,14 @@ export interface NativeCall {
   args: string[];
   cwd: string;
 }
+
+export interface NativeRun {
+  looks: [Access, string][];
+  /** Absent if it only reads. */
+  writes?: Write[];
+}
+
+type Write = Extract<Event, { is: "write" }>;
 
 const MOST_ENTRIES = 100_000;
 const LIMITS = { timeout: 60_000, maxBuffer: 64 << 20, killSignal: "SIGKILL" } as const;
@@ -45,6 +55,19 @@ async function contentAmong(files: readonly string[], root: string): Promise<str
   return files.filter((it) => !INERT.test(it) && !isIgnored(it));
 }
 
+/** The files in those folders that were written since then, each by its own time, and the way to them. */
+function writesIn(outputs: readonly string[], files: readonly string[], since: number): Write[] {
+  const isOutput = (path: string): boolean => outputs.some((it) => isInside(it, path));
+  return files.filter(isOutput).flatMap((file) => {
+    const at = attempt(() => lstatSync(file).mtimeMs) ?? 0;
+    const paths = at < since ? [] : allFoldersUp(file).filter(isOutput);
+    return paths.map((path): Write => {
+      const existed = (attempt(() => lstatSync(path).birthtimeMs) ?? 0) < since;
+      return { is: "write", path, at, existed, folder: path !== file };
+    });
+  });
+}
+
 type Tree = ReturnType<typeof walk> & { content(): Promise<string[]> };
 
 async function treeOf(places: Places): Promise<Tree> {
@@ -60,15 +83,12 @@ async function treeOf(places: Places): Promise<Tree> {
 export function nativeInputs(
   env: NodeJS.ProcessEnv,
   places: Places,
-): (call: NativeCall) => Promise<[Access, string][] | undefined> {
+): (call: NativeCall, began: number) => Promise<NativeRun | undefined> {
   let tree: Promise<Tree> | undefined;
-  async function inputsOf({
-    tool,
-    file,
-    script,
-    args,
-    cwd,
-  }: NativeCall): Promise<[Access, string][] | undefined> {
+  async function inputsOf(
+    { tool, file, script, args, cwd }: NativeCall,
+    began: number,
+  ): Promise<NativeRun | undefined> {
     tree ??= treeOf(places);
     const { folders, files, content } = await tree;
     const ask = async (others: string[]): Promise<string[]> => {
@@ -81,12 +101,14 @@ export function nativeInputs(
     if (!inputs) return undefined;
     const as = (access: Access, paths: string[] = []): [Access, string][] =>
       paths.map((path) => [access, path]);
-    return [
+    const looks = [
       ...as("search", folders),
       ...as("read", inputs.read),
       ...as("stat", inputs.stat),
       ...as("resolve", inputs.resolve),
     ];
+    const { outputs = [] } = inputs;
+    return { looks, ...(outputs.length > 0 && { writes: writesIn(outputs, files, began) }) };
   }
-  return (call) => inputsOf(call).catch(() => undefined);
+  return (call, began) => inputsOf(call, began).catch(() => undefined);
 }

@@ -6,7 +6,7 @@ import { missesIn, missesName } from "./misses.js";
 import { isSetting } from "./settings.js";
 import { ACCESSES, type Access, type Reads, type Trace } from "./trace.js";
 import { variableValue } from "./variables.js";
-import { split, type View } from "./view.js";
+import { ABSENT, split, type View } from "./view.js";
 
 /** `settings` stands for the names of all such files. The name of `installed` is its paths, one to a line. */
 export type InputKind = Access | "misses" | "variable" | "settings" | "installed";
@@ -133,7 +133,7 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
   }
   for (const [path, file] of trace.files) {
     // What a file read before it failed stays among the inputs, so that the check stays due.
-    const unit = unitOf(file, file.passed, add("read", nameOf(path)));
+    const unit = unitOf(file, file.passed, ...(file.isBuilt ? [] : [add("read", nameOf(path))]));
     if (!file.passed) continue;
     const claims = file.claims && !file.blind ? [...file.claims].map(nameOf) : undefined;
     files[nameOf(path)] = { ...unit, leaves: file.leaves && [...file.leaves], claims };
@@ -151,7 +151,8 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
   const shared = unitOf(trace.shared, false, add("settings", ""));
   const beside = unitOf(trace.beside, false);
   const sawProject = inputs.some(
-    ([kind, name]) => kind === "read" && listing.entries.has(name) && !isSetting(name),
+    ([kind, name, value]) =>
+      kind === "read" && value !== ABSENT && !isAbsolute(name) && !isSetting(name),
   );
   shared.blind ??= sawProject ? undefined : "it was not seen to read any source";
   // What the files that did not run made the runner do is not in this trace.

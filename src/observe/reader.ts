@@ -49,6 +49,7 @@ export class Reader {
   /** For each file that was found, how many passes it still owes. */
   readonly #owed = new Map<string, number>();
   readonly #failed = new Set<string>();
+  readonly #spawns: [Spawn, Work][] = [];
   readonly #natives: [NativeCall, Pick<Spawn, "at">, Work][] = [];
   /** For each heir, those whose reads count for it too. */
   readonly #heirs = new Map<Reads, Set<Reads>>();
@@ -72,7 +73,9 @@ export class Reader {
     else if (event.is === "start" && event.spawn)
       this.#starts.set(event.spawn, [...(this.#starts.get(event.spawn) ?? []), event]);
     else if (event.is === "listen") this.#ports.listen(event.address, work.file);
+    else if (event.is === "native") this.#native(event, work);
     else if (event.is === "spawn") {
+      this.#spawns.push([event, work]);
       // When the shell opens it is not known, so no read is taken to come after.
       const at = Number.POSITIVE_INFINITY;
       for (const path of lineOf(event.argv, event.cwd).outputs)
@@ -98,12 +101,6 @@ export class Reader {
         return;
       case "variables":
         this.#variables(event.names, false, work);
-        return;
-      case "spawn":
-        this.#spawn(event, work);
-        return;
-      case "native":
-        this.#native(event, work);
         return;
       case "connect":
         this.#connect(event.address, work);
@@ -145,17 +142,27 @@ export class Reader {
     this.#readsOf(work).blind ??= why;
   }
 
-  /** `top` is the command itself, where nothing but the status of a tool matters to what follows. */
-  async askNativeTools(top: Spawn): Promise<void> {
+  /**
+   * Between the passes, since a native tool tells what it wrote only when asked. `top` is the command
+   * itself, where nothing but the status of a tool matters to what follows.
+   */
+  async judgeChildren(top: Spawn): Promise<void> {
+    const looks = this.#spawns.map(([spawn, work]) => this.#spawn(spawn, work));
     const inputsOf = nativeInputs(this.env, this.places);
     for (const [call, spawn, given] of this.#natives) {
       const work = spawn === top ? { beside: true } : given;
-      const inputs = this.passed && !work.file && (await inputsOf(call));
-      if (!inputs && this.passed && call.tool.kinds[0] === "typecheck") this.#mayWrite(given);
-      if (!inputs) this.blind(`it starts ${call.tool.name}`, given);
+      const run = this.passed && !work.file ? await inputsOf(call, spawn.at) : undefined;
+      if (run ? run.writes : this.passed && call.tool.kinds[0] === "typecheck")
+        this.#mayWrite(work);
+      if (!run) this.blind(`it starts ${call.tool.name}`, given);
       else if (!work.beside) this.#trace.indivisible ??= `its code starts ${call.tool.name}`;
-      for (const [access, path] of inputs || []) this.#look(access, path, spawn.at, work);
+      if (run?.writes) this.#trace.writes = true;
+      const unknown = run?.writes?.filter(({ path, folder }) => folder || !this.#writes.has(path));
+      for (const write of unknown ?? []) this.#write(write, work);
+      looks.push({ looks: run?.looks ?? [], at: spawn.at, work });
     }
+    for (const { looks: all, at, work } of looks)
+      for (const [access, path] of all) this.#look(access, path, at, work);
   }
 
   finish(): Trace {
@@ -174,9 +181,9 @@ export class Reader {
         addReads(trace.shared, reads);
         trace.files.delete(file);
       }
+      if (this.#writes.has(file)) reads.isBuilt = true;
       // Whatever ran it was not observed.
-      if (!reads.paths.read.size && !this.#writes.has(file))
-        reads.blind ??= "it was not seen to run";
+      else if (!reads.paths.read.size) reads.blind ??= "it was not seen to run";
     }
     this.#calls.addTo(trace);
     for (const path of this.#writes.madeUnseen())
@@ -310,7 +317,7 @@ export class Reader {
       variables.add(input);
   }
 
-  #spawn(spawn: Spawn, work: Work): void {
+  #spawn(spawn: Spawn, work: Work): { looks: [Access, string][]; at: number; work: Work } {
     const line = lineOf(spawn.argv, spawn.cwd);
     const outcome = {
       starts: this.#starts.get(spawn.id) ?? [],
@@ -321,10 +328,9 @@ export class Reader {
     };
     for (const call of judgePrograms(line, spawn, outcome, this.places))
       this.#natives.push([call, spawn, work]);
-    this.#look("stat", spawn.cwd, spawn.at, work);
-    for (const [access, path] of line.looks) this.#look(access, path, spawn.at, work);
     this.#variables(line.variables, true, work);
     if (line.blind) this.blind(line.blind, work);
+    return { looks: [["stat", spawn.cwd], ...line.looks], at: spawn.at, work };
   }
 
   #native(event: Extract<Event, { is: "native" }>, work: Work): void {

@@ -27,6 +27,8 @@ export interface Reads {
 export interface FileTrace extends Reads {
   /** It ran to its end without a failure, in every project and call that has it. */
   passed: boolean;
+  /** The command has made it, from what all files depend on. */
+  isBuilt?: true;
   /** The modules whose objects it leaves changed in a process that other files share. */
   leaves?: Set<string>;
   /** What it needs to have to itself: ports of its choice, and paths that it writes and then looks at. */

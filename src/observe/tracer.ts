@@ -73,11 +73,10 @@ async function read(folder: string, top: Spawn, reader: Reader): Promise<void> {
   // A link that the run made decides where other paths lead, so those come first.
   await replay(folder, (event) => event && reader.link(event), /"leads"/);
   reader.survey(top, {});
-  const surveyed = /"(work|write|start|killed|listen|spawn)"/;
+  const surveyed = /"(work|write|start|killed|listen|spawn|native)"/;
   await replay(folder, (event, work) => event && reader.survey(event, work), surveyed);
-  reader.take(top, {});
+  await reader.judgeChildren(top);
   await replay(folder, (event, work) => (event ? reader.take(event, work) : reader.blind(CUT)));
-  await reader.askNativeTools(top);
   if (!existsSync(join(folder, ORDERS))) reader.blind(CUT);
 }
 

@@ -112,7 +112,15 @@ export type InputLister = (call: {
   content(): Promise<string[]>;
   /** The lines that its program prints for these arguments. */
   ask(args: string[]): Promise<string[]>;
-}) => Promise<{ read: string[]; stat?: string[]; resolve?: string[] } | undefined>;
+}) => Promise<ToolInputs | undefined>;
+
+export interface ToolInputs {
+  read: string[];
+  stat?: string[];
+  resolve?: string[];
+  /** The folders that it writes in. It replaces a file there without reading it. */
+  outputs?: string[];
+}
 
 /** Each matches a whole comment or attribute. */
 export interface Directives {

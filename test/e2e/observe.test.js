@@ -208,6 +208,20 @@ test("so does one within the command, unless something looked before it", async 
   expect((await repo.push()).code).toBe(1);
 });
 
+test("tests that their command compiles pass once, and again for a source's edit", async () => {
+  const build =
+    'const fs = require("fs"); fs.mkdirSync("dist", { recursive: true }); fs.copyFileSync("a.src", "dist/a.test.js");';
+  const files = { ".gitignore": "dist\n", "dist/a.test.js": "", "build.js": build };
+  const repo = pushRepo([{ name: "test", run: "node build.js && node --test dist/a.test.js" }], {
+    files,
+  });
+  repo.commit({ "a.src": testFile("a") });
+  expect([(await repo.run()).code, (await repo.run()).code]).toEqual([0, 0]);
+  expect([(await repo.push()).code, repo.ran(), checkoutsOf(repo)]).toEqual([0, ["a"], []]);
+  repo.write({ "a.src": "throw 1;" });
+  expect((await repo.run()).code).toBe(1);
+});
+
 test("a reused test that looks before the build keeps that from counting", async () => {
   const build = 'fs.mkdirSync("dist", { recursive: true }); fs.writeFileSync("dist/a.js", "");';
   const files = { ...MODULES, ".gitignore": "dist\n", "dist/a.js": "" };

@@ -25,7 +25,7 @@ test("ruff is asked what it read", async (context) => {
   expect((await observe(root, "ruff format")).shared.blind).toBe("it starts ruff format");
 });
 
-test("the native tsc is asked what it read, unless it emits", async () => {
+test("the native tsc is asked what it read, unless it emits among the sources", async () => {
   const root = project({
     "tsconfig.json": '{ "extends": "./base", "include": ["src"] }',
     "base.json": '{ "compilerOptions": { "types": [], "lib": ["es5"], "rootDir": "." } }',
@@ -41,3 +41,26 @@ test("the native tsc is asked what it read, unless it emits", async () => {
   expect(shared.resolve).toContain("lib/b");
   expect((await observe(root, "node_modules/.bin/tsc")).shared.blind).toBe("it starts tsc");
 });
+
+test.for(["tsc", "tsc -b"])(
+  "what the native %s has emitted is no input of the tests after it",
+  async (line) => {
+    const root = project({
+      "tsconfig.json":
+        '{ "compilerOptions": { "types": [], "lib": ["es5"], "outDir": "out", "module": "node16" } }',
+      "a.test.ts": 'import "./b.js";',
+      "b.ts": "",
+      "out/b.js": "",
+      "out/old.test.js": "",
+    });
+    symlinkSync(resolve("node_modules"), join(root, "node_modules"));
+    const { status, text, shared, files } = await observe(
+      root,
+      `node_modules/.bin/${line} && node --test out/*.test.js`,
+    );
+    expect([status, shared.blind], text).toEqual([0, undefined]);
+    expect(shared.read).toEqual(expect.arrayContaining(["a.test.ts", "b.ts"]));
+    expect(files["out/a.test.js"].read).toEqual([]);
+    expect(files["out/old.test.js"].read).toContain("out/old.test.js");
+  },
+);

@@ -43,6 +43,7 @@ test("one that fails, or that a test file starts, may have read anything", async
     "a.test.js":
       'import { build } from "rolldown"; await build({ input: "lib/d.js", write: false });',
   });
+  await run("git init -q");
   expect((await run("node build.js")).blind).toEqual(["a build of Rolldown's fails"]);
   expect((await run("node --test")).files["a.test.js"].blind).toBe("it starts rolldown");
 });

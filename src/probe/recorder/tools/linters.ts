@@ -1,9 +1,11 @@
 // Linters, typecheckers and native formatters. The gate takes `beside` back if they write.
-import { writeSync } from "node:fs";
-import { relative } from "node:path";
+import fs, { writeSync } from "node:fs";
+import { dirname, relative } from "node:path";
+import { attempt } from "../../../util/errors.js";
 import { isDirect, onChild } from "../children.js";
-import { atExit } from "../intercept.js";
-import { now, orders, projectRoot, searchMode, tell, workFor } from "../log.js";
+import { makeFolder } from "../files.js";
+import { around, atExit, before } from "../intercept.js";
+import { now, orders, projectRoot, quietly, searchMode, tell, workFor } from "../log.js";
 import { coverAddon } from "../modules.js";
 import { copiesForChildren } from "../variables.js";
 import { isTested } from "./runner.js";
@@ -43,6 +45,13 @@ export function adaptLinter(tool: string): void {
 }
 
 export function adaptTypechecker(tool: string): void {
+  // Its search asks where each folder lies, its own output's too.
+  around(fs.realpathSync, "native", (call, [path]) => {
+    const isFolder = attempt(() => quietly(() => fs.statSync(path).isDirectory()));
+    return isFolder ? quietly(call) : call();
+  });
+  // Where its first try to write fails, it makes the folder.
+  before(fs, "openSync", ([path, flags]) => flags === "w" && makeFolder(dirname(`${path}`), true));
   adaptReader(tool, hasOption(/^--?(b|build)$/i));
 }
 
