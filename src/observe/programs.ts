@@ -40,12 +40,12 @@ export function lineOf(argv: readonly string[], cwd: string): Line {
   if (name === "cmd" && args.length === 4 && args[2] === "/c" && !/[%^!'$;`]/.test(args[3] ?? ""))
     text = args[3]?.replace(/^"(.*)"$/s, "$1").replaceAll("\\", "/");
   if (text === undefined)
-    return { programs: [{ argv: [...argv], cwd }], looks: [], outputs: [], variables: [] };
+    return { programs: [{ argv: [...argv], cwd }], looks: [], changes: [], variables: [] };
   const line = readShellLine(text, cwd);
   for (const inner of line.programs.splice(0).map((it) => lineOf(it.argv, it.cwd))) {
     line.programs.push(...inner.programs);
     line.looks.push(...inner.looks);
-    line.outputs.push(...inner.outputs);
+    line.changes.push(...inner.changes.map((it) => ({ ...it, isFirst: false })));
     line.variables.push(...inner.variables);
     if (inner.blind) line.blind ??= inner.blind;
   }

@@ -76,10 +76,14 @@ export class Reader {
     else if (event.is === "native") this.#native(event, work);
     else if (event.is === "spawn") {
       this.#spawns.push([event, work]);
-      // When the shell opens it is not known, so no read is taken to come after.
-      const at = Number.POSITIVE_INFINITY;
-      for (const path of lineOf(event.argv, event.cwd).outputs)
-        this.#write({ is: "write", path, at, existed: true }, work);
+      for (const { isFirst, ...change } of lineOf(event.argv, event.cwd).changes) {
+        // Otherwise its time is not known, so no read is taken to come after.
+        const at =
+          isFirst && (change.removes || change.folder)
+            ? event.at - 0.001
+            : Number.POSITIVE_INFINITY;
+        this.#write({ is: "write", at, existed: true, ...change }, work, change.removes);
+      }
     }
   }
 
@@ -230,7 +234,7 @@ export class Reader {
     if (event.is === "ran" && !event.passed) this.#failed.add(path);
   }
 
-  #write(event: Extract<Event, { is: "write" }>, work: Work): void {
+  #write(event: Extract<Event, { is: "write" }>, work: Work, removesAll = false): void {
     const isEntry = event.leads || event.removes;
     const path = isEntry ? this.places.entry(event.path) : this.places.find(event.path).path;
     const owner = this.places.ownerOf(path);
@@ -243,7 +247,11 @@ export class Reader {
     }
     // Whether a link was written through, or replaced, is not known.
     const isThroughLink = !isEntry && path !== this.places.entry(event.path);
-    this.#writes.add(path, isThroughLink ? { ...event, keeps: true } : event, work.file);
+    this.#writes.add(
+      path,
+      { ...event, removesAll, keeps: event.keeps || isThroughLink },
+      work.file,
+    );
     if (event.folder && event.existed) return;
     if (owner === "project") this.#trace.writes = true;
     if (work.file && (owner === "project" || owner === "outside")) this.#trace.written.add(path);

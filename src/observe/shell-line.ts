@@ -6,12 +6,14 @@ import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "u
 import { programName } from "../shell/unwrap.js";
 import { findTool } from "../tools/catalog.js";
 import { attempt } from "../util/errors.js";
+import { type Change, effectsOf } from "./file-commands.js";
 import type { Access } from "./trace.js";
 
 export interface Line {
   programs: { argv: string[]; cwd: string }[];
   looks: [Access, string][];
-  outputs: string[];
+  /** `isFirst`: it is certain to come before all else in the line. */
+  changes: (Change & { isFirst?: boolean })[];
   variables: string[];
   blind?: string;
 }
@@ -32,7 +34,8 @@ function has(node: SyntaxNode, type: RegExp): boolean {
 const isComputed = (word: SyntaxNode): boolean =>
   has(word, /Expansion$|Glob$/) || (word as Word).text.startsWith("~");
 
-function noteGlob(line: Line, pattern: string, cwd: string, access: Access): void {
+/** Returns the paths that it stands for now. */
+function noteGlob(line: Line, pattern: string, cwd: string, access: Access): string[] {
   const top = isAbsolute(pattern) ? parsePath(pattern).root : "";
   let paths = [top || cwd];
   for (const part of pattern.slice(top.length).split("/").filter(Boolean)) {
@@ -47,6 +50,7 @@ function noteGlob(line: Line, pattern: string, cwd: string, access: Access): voi
       return names.filter((name) => matches(name)).map((name) => join(folder, name));
     });
   }
+  return paths;
 }
 
 function startsKnownTool(argv: string[]): boolean {
@@ -57,24 +61,29 @@ function startsKnownTool(argv: string[]): boolean {
 }
 
 export function readShellLine(text: string, start: string): Line {
-  const line: Line = { programs: [], looks: [], outputs: [], variables: [] };
+  const line: Line = { programs: [], looks: [], changes: [], variables: [] };
   const giveUp = (what: string): void => {
     line.blind ??= `its shell line has ${what}`;
   };
   let cwd = start;
+  /** Nothing has run that could look at a file, or decide what follows. */
+  let isAtStart = true;
   const pathIn = (word: SyntaxNode): string => {
     if (isComputed(word)) giveUp(`the path ${(word as Word).text}`);
     return resolve(cwd, (word as Word).value);
   };
 
   function command({ name, args }: Command, isCertain: boolean): void {
+    const wasFirst = isAtStart;
+    isAtStart = false;
     const words = [...(name ? [name] : []), ...args];
     const values = words.map((it) => (it.type === "Word" ? it.value : it.text));
     const access = startsKnownTool(values) ? "search" : "list";
+    const matches = new Map<SyntaxNode, string[]>();
     for (const word of words) {
       if (word.type !== "Word" || !has(word, /^Glob$/)) continue;
       if (has(word, /Expansion$/) || word.text.startsWith("~")) giveUp(`the pattern ${word.text}`);
-      noteGlob(line, word.value, cwd, access);
+      matches.set(word, noteGlob(line, word.value, cwd, access));
     }
     let at = 0;
     while (/^(exec|env)$/.test(values[at] ?? "") || (at && /^\w+=/.test(values[at] ?? ""))) at++;
@@ -91,7 +100,19 @@ export function readShellLine(text: string, start: string): Line {
       for (const [index, word] of operands.entries())
         if (/^-[^nz]$/.test(values[at + index] ?? "")) line.looks.push(["read", pathIn(word)]);
       if (values.some((it) => /^-(nt|ot|ef)$/.test(it))) giveUp("a comparison of files");
-    } else line.programs.push({ argv: values.slice(at), cwd });
+    } else {
+      const argv = values.slice(at);
+      const pathsOf = (index: number): string[] => {
+        const word = words[at + index] as SyntaxNode;
+        return matches.get(word) ?? [pathIn(word)];
+      };
+      const effects = effectsOf(argv, pathsOf);
+      if (!effects) line.programs.push({ argv, cwd });
+      const isFirst = isCertain && wasFirst && line.looks.length === 0;
+      isAtStart = isFirst && effects !== undefined;
+      line.looks.push(...(effects?.looks ?? []));
+      line.changes.push(...(effects?.changes ?? []).map((it) => ({ ...it, isFirst })));
+    }
   }
 
   function visit(node: SyntaxNode, isCertain: boolean): void {
@@ -109,7 +130,7 @@ export function readShellLine(text: string, start: string): Line {
       if (!node.target || (node.operator.endsWith("&") && /^(\d+|-)$/.test(node.target.value)))
         return;
       if (node.operator.includes("<")) line.looks.push(["read", pathIn(node.target)]);
-      if (node.operator.includes(">")) line.outputs.push(pathIn(node.target));
+      if (node.operator.includes(">")) line.changes.push({ path: pathIn(node.target) });
     } else if (!PLAIN.test(node.type)) giveUp(text.slice(node.pos, node.end).slice(0, 40));
   }
 

@@ -1,10 +1,12 @@
 // What a run changed, and what that means for those who looked at the same paths.
-import { dirname } from "node:path";
+import { dirname, sep } from "node:path";
 import type { Event } from "../probe/events.js";
 import type { Access } from "./trace.js";
 import { stemsOf } from "./view.js";
 
-type Write = Omit<Extract<Event, { is: "write" }>, "is" | "path">;
+type Write = Omit<Extract<Event, { is: "write" }>, "is" | "path"> & {
+  removesAll?: boolean | undefined;
+};
 
 const NEVER = Number.POSITIVE_INFINITY;
 
@@ -23,6 +25,7 @@ export class Writes {
   readonly #histories = new Map<string, History>();
   /** The test files that added an entry to each folder. */
   readonly #fillers = new Map<string, Set<string>>();
+  readonly #removed: string[] = [];
   readonly #replaced = new Map<string, number>();
 
   /** When each access to a path was first an input. */
@@ -43,6 +46,7 @@ export class Writes {
     if (write.folder)
       history.makers.set(file, Math.min(write.at, history.makers.get(file) ?? write.at));
     if (write.folder && write.existed) return;
+    if (write.removesAll) this.#removed.push(path);
     history.writers.add(file);
     if (!history.first || write.at < history.first.at) history.first = write;
     if (!write.keeps || !write.existed) history.replacedAt = Math.min(history.replacedAt, write.at);
@@ -109,7 +113,9 @@ export class Writes {
 
   /** Whether it was there before the run, which changed it. */
   isRewritten(path: string): boolean {
-    return this.#histories.get(path)?.first?.existed === true;
+    const own = this.#histories.get(path)?.first;
+    // A shell's `rm` names only the folder.
+    return own?.existed || this.#removed.some((folder) => path.startsWith(folder + sep));
   }
 
   /** A test file other than `file` whose writes this look could see. */
