@@ -3,6 +3,7 @@ import { existsSync, utimesSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { noted } from "../rig/gate.js";
+import { ifThorough } from "../rig/needs.js";
 import { checkoutsOf, pushRepo } from "../rig/push.js";
 import { startRegistry } from "../rig/registry.js";
 import { installTools } from "../rig/tools.js";
@@ -58,14 +59,14 @@ const MANAGERS = [
     record: ".yarn-integrity",
     files: { ".yarnrc": `registry "${registry.url}"\ndisable-self-update-check true\n` },
   },
-  {
+  ...ifThorough({
     name: "Yarn 4",
     command: BERRY,
     own: "workspace:*",
     production: ["workspaces", "focus", "--all", "--production"],
     record: ".yarn-state.yml",
     files: berryFiles("node-modules"),
-  },
+  }),
   {
     name: "Yarn 4 with Plug'n'Play",
     command: BERRY,
@@ -179,7 +180,7 @@ test.for(MANAGERS)("$name", async ({ command, own, production, files, record }) 
   await (isLeft ? doubted : proven)("an install after the edit");
 });
 
-test.for(["package-lock=false", ""])(
+test.for([...ifThorough("package-lock=false"), ""])(
   "with no lockfile in git, and the setting %j",
   async (setting) => {
     const repo = pushRepo([noted("test")], {

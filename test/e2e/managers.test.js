@@ -14,6 +14,7 @@ import {
   refused,
   SCRIPT,
 } from "../rig/managers.js";
+import { ifThorough } from "../rig/needs.js";
 import { Repo, tempRepo } from "../rig/repo.js";
 import { init, linkGate, publishedRepo } from "../rig/setup.js";
 import { prebuiltSourceRepo } from "../rig/source.js";
@@ -32,7 +33,7 @@ function branch(repo, name, files) {
 const SETUPS = [
   { manager: "lefthook", whole: true },
   { manager: "prek", whole: true },
-  { manager: "prek", whole: false },
+  ...ifThorough({ manager: "prek", whole: false }),
   { manager: "pre-commit", whole: false },
 ];
 
@@ -120,7 +121,9 @@ describe.for(["prek", "pre-commit"])("%s", (manager) => {
     publish(repo);
     expect(await byHand()).toEqual({ code: 1, ran: ["test"] });
   });
+});
 
+describe.for(["prek", ...ifThorough("pre-commit")])("%s", (manager) => {
   test("it installs the gate from a clone of this project", async (context) => {
     const source = prebuiltSourceRepo();
     const recipe = REMOTE.replace("URL_OF_VERIFY_GATE", source.dir);

@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { realClient, run, say, write } from "../rig/clients/index.js";
 import { bin, gatedRepo, noted } from "../rig/gate.js";
+import { ifThorough } from "../rig/needs.js";
 import { init, linkGate } from "../rig/setup.js";
 
 const BROKEN = write("src/a.js", "exports.sum = (a, b) => a - b;");
@@ -100,7 +101,9 @@ describe.for(["codex", "gemini"])("the real %s", (name) => {
     expect(answers[10]).not.toContain("verify init");
     expect(repo.ran()).toEqual(["test"]);
   });
+});
 
+describe.for(["codex", ...ifThorough("gemini")])("the real %s", (name) => {
   test("cannot skip the test that it broke, and can give up", async (context) => {
     const { repo, turn } = await wired(context, name);
     const { answers, text } = await turn([

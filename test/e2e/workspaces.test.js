@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { GatedRepo, statuses } from "../rig/gate.js";
+import { ifThorough } from "../rig/needs.js";
 import { addHook } from "../rig/push.js";
 import { tempRepo } from "../rig/repo.js";
 import {
@@ -24,7 +25,7 @@ const MANAGERS = {
   },
 };
 
-test.for(Object.keys(MANAGERS))(
+test.for(["npm", "pnpm", ...ifThorough("yarn")])(
   "%s: a leaf's change checks it and its dependants",
   async (manager) => {
     const repo = await workspaceRepo(MANAGERS[manager], manager);

@@ -11,3 +11,6 @@ export function needProgram(context, program, args = ["--version"]) {
   if (process.env.TESTS_NEED_ALL) throw new Error(`${reason}, and TESTS_NEED_ALL forbids a skip`);
   context.skip(reason);
 }
+
+/** Further variants of a slow scenario, for which CI has no time. */
+export const ifThorough = (...variants) => (process.env.TESTS_THOROUGH ? variants : []);

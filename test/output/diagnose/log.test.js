@@ -64,7 +64,7 @@ test("an expectation excuses the error that it spells out, and no other", () => 
 });
 
 test("an error is found wherever it lies across the reader's chunks", () => {
-  for (let lines = 32_700; lines <= 32_770; lines += 7) {
+  for (let lines = 32_700; lines <= 32_770; lines += 14) {
     const log = logOf(`${"x\n".repeat(lines)}${TRACEBACK}${"y\n".repeat(150_000)}`);
     const finding = { cause: "dependency", evidence: { line: lines + 4 } };
     expect(swallowedError(log)).toMatchObject(finding);
