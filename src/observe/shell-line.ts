@@ -19,7 +19,7 @@ export interface Line {
 }
 
 const PLAIN =
-  /^(Script|Statement|AndOr|Pipeline|Negation|If|Elif|BraceGroup|CompoundList|Redirected|Word|Literal|Glob|(Single|Double|AnsiC)Quoted|Assignment|FileDescriptor|Here\w+|Default)$/;
+  /^(Script|Statement|AndOr|Pipeline|Negation|If|Elif|BraceGroup|CompoundList|Redirected|Word|Literal|Glob|BraceExpansion|(Single|Double|AnsiC)Quoted|Assignment|FileDescriptor|Here\w+|Default)$/;
 const HARMLESS = /^(echo|printf|true|false|:|exit|export|unset|set|pwd|sleep|wait)$/;
 const MAGIC = /[*?[]/;
 

@@ -20,6 +20,8 @@ test.for([
   ["cp dist/a.txt b.txt && rm -rf dist", CHANGED],
   ['[ -n "$UNSET" ] && rm -rf dist; node look.js', CHANGED],
   ["cp src/a.txt dist && node look.js", CHANGED],
+  ["node look.js {a,b}", ["dist/a.txt"]],
+  ["rm -rf {dist,b}", "its shell line has the path {dist,b}"],
   ["rm -r dist", "it starts rm"],
   ["rm -f dist/*.txt", "it starts rm"],
   ["cp -n src/a.txt dist", "it starts cp"],

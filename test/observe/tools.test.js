@@ -139,3 +139,16 @@ test("what a test reads counts, though it was compiled into a cache", async () =
   expect([status, files]).toEqual([0, {}]);
   expect(shared.read).toContain("data.json");
 });
+
+test("what a linter's plugin finds with the native resolver is an input", async () => {
+  const config = `const { ResolverFactory } = require("unrs-resolver");
+    const resolver = new ResolverFactory({ alias: { at: [__dirname + "/dist"] }, tsconfig: { configFile: __dirname + "/base.json" } });
+    for (const name of ["at/b", "./c"]) resolver.sync(__dirname, name);
+    module.exports = [];`;
+  const files = { "eslint.config.cjs": config, "base.json": "{}", "a.js": "", "dist/b.js": "" };
+  const { status, text, calls } = await run(files, "node_modules/.bin/eslint a.js");
+  const [seen] = Object.values(calls);
+  expect([status, seen.blind], text).toEqual([0, undefined]);
+  expect(seen.stat).toEqual(expect.arrayContaining(["dist/b.js", "c"]));
+  expect(seen.read).toContain("base.json");
+});

@@ -1,12 +1,11 @@
 // esbuild's native program reads files only for a build, and can list those. A transform gets its
 // text from Node.
-import { dirname, isAbsolute, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { onChild } from "../children.js";
 import { makeFolder, noteWrite } from "../files.js";
 import { around, before, type Foreign, guard, loading, onModule } from "../intercept.js";
 import { asOf, blind, note, now } from "../log.js";
-import { noteImport } from "../modules.js";
-import { followTsconfig, noteTsconfigs, pathsFor } from "./tsconfigs.js";
+import { followTsconfig, noteRequest, noteTsconfigs } from "./tsconfigs.js";
 
 const LIBRARY = /\/node_modules\/esbuild\/lib\/main\.js$/;
 /** A query, a fragment, or an import's attributes. */
@@ -17,13 +16,6 @@ let listener: ((options: Foreign, sources: string[]) => void) | undefined;
 /** For an adapter whose tool does more with a build's sources. */
 export function onEsbuild(action: typeof listener): void {
   listener = action;
-}
-
-/** Wherever the name could have led. */
-function noteRequest(name: string, folder: string): void {
-  if (name.includes("*")) blind(`esbuild takes ${name}, which is a pattern`);
-  const isPath = name.startsWith(".") || isAbsolute(name);
-  for (const path of isPath ? [resolve(folder, name)] : pathsFor(name, folder)) noteImport(path);
 }
 
 function noteReads(options: Foreign, inputs: Foreign, home: string): void {

@@ -8,6 +8,7 @@ import { around, atExit, before } from "../intercept.js";
 import { now, orders, projectRoot, quietly, searchMode, tell, workFor } from "../log.js";
 import { coverAddon } from "../modules.js";
 import { copiesForChildren } from "../variables.js";
+import { watchResolver } from "./resolver.js";
 import { isTested } from "./runner.js";
 
 /** The same in every checkout. The arguments are a digest, since a shell may have put anything there. */
@@ -41,6 +42,7 @@ function adaptReader(tool: string, mayWrite: boolean): void {
 }
 
 export function adaptLinter(tool: string): void {
+  watchResolver();
   adaptReader(tool, hasOption(/^--(fix|write|apply)\b/));
 }
 

@@ -5,6 +5,7 @@ import { makeFolder, noteWrite } from "../files.js";
 import { around, before, type Foreign, guard, onModule } from "../intercept.js";
 import { asOf, blind, isNews, note, now, tell } from "../log.js";
 import { coverAddon } from "../modules.js";
+import { noteResolverOptions } from "./resolver.js";
 import { isTested } from "./runner.js";
 import { followTsconfig, noteTsconfigs } from "./tsconfigs.js";
 
@@ -80,9 +81,7 @@ function watchBuilds(addon: Foreign): void {
   watchLookups(addon.BindingPluginContext.prototype, /^resolve$/);
   watchLookups(addon.BindingCallableBuiltinPlugin.prototype, /^(resolveId|load|transform)$/);
   watchLookups(addon.ResolverFactory.prototype, /^(a?sync|resolve\w+|find\w+)$/);
-  before(addon, "ResolverFactory", ([options]) => {
-    if (options?.tsconfig?.configFile) followTsconfig(resolve(options.tsconfig.configFile));
-  });
+  before(addon, "ResolverFactory", noteResolverOptions);
   blindOnUse(
     addon,
     Object.keys(addon).filter((it) => /^[a-z]/.test(it) && !READS_NOTHING.test(it)),
@@ -90,7 +89,8 @@ function watchBuilds(addon: Foreign): void {
 }
 
 let watch = (addon: Foreign, path: string): void => {
-  if (isTested("Rolldown", dirname(path), [1])) watchBuilds(addon);
+  if (addon.BindingBundlerImpl) blind("it runs an early beta of Rolldown");
+  else if (isTested("Rolldown", dirname(path), [1])) watchBuilds(addon);
 };
 
 /** For an adapter whose tool uses the module in ways that it knows better. */

@@ -1,11 +1,12 @@
 // TypeScript's configs, which native resolvers and compilers read out of sight.
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import { attempt } from "../../../util/errors.js";
 import type { Foreign } from "../intercept.js";
 import { blind, note, projectRoot, quietly } from "../log.js";
+import { noteImport } from "../modules.js";
 import { textOf } from "./runner.js";
 
 interface Tsconfig {
@@ -65,4 +66,11 @@ export function pathsFor(name: string, from: string): string[] {
     ...bases.map((it) => resolve(it, name)),
     ...folders.flatMap((folder) => mapped.map((it) => resolve(folder, it))),
   ];
+}
+
+/** Wherever the name could have led. */
+export function noteRequest(name: string, folder: string): void {
+  if (name.includes("*")) blind(`it imports ${name}, which is a pattern`);
+  const isPath = name.startsWith(".") || isAbsolute(name);
+  for (const path of isPath ? [resolve(folder, name)] : pathsFor(name, folder)) noteImport(path);
 }
