@@ -1,6 +1,6 @@
 // What the usual forms of `rm`, `mkdir`, `cp` and `chmod` do. They cannot be observed.
 import { readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { attempt } from "../util/errors.js";
 import type { Access } from "./trace.js";
 
@@ -34,7 +34,7 @@ function copyAll(paths: string[]): Effects | undefined {
   );
   return (
     all && {
-      looks: [["stat", target], ...all.flatMap(({ looks }) => looks)],
+      looks: [["stat", dirname(target)], ["stat", target], ...all.flatMap(({ looks }) => looks)],
       changes: all.flatMap(({ changes }) => changes),
     }
   );

@@ -1,6 +1,6 @@
 // What a shell does with a line besides starting programs, since a shell cannot be observed.
 import { readdirSync } from "node:fs";
-import { isAbsolute, join, parse as parsePath, resolve } from "node:path";
+import { dirname, isAbsolute, join, parse as parsePath, resolve } from "node:path";
 import picomatch from "picomatch";
 import { type Command, forEachChild, parse, type SyntaxNode, type Word } from "unbash";
 import { programName } from "../shell/unwrap.js";
@@ -130,7 +130,9 @@ export function readShellLine(text: string, start: string): Line {
       if (!node.target || (node.operator.endsWith("&") && /^(\d+|-)$/.test(node.target.value)))
         return;
       if (node.operator.includes("<")) line.looks.push(["read", pathIn(node.target)]);
-      if (node.operator.includes(">")) line.changes.push({ path: pathIn(node.target) });
+      if (!node.operator.includes(">")) return;
+      line.changes.push({ path: pathIn(node.target) });
+      line.looks.push(["stat", dirname(pathIn(node.target))]);
     } else if (!PLAIN.test(node.type)) giveUp(text.slice(node.pos, node.end).slice(0, 40));
   }
 

@@ -30,3 +30,10 @@ test.for([
   expect(status, text).toBe(0);
   expect(shared.blind ?? shared.read.filter((it) => it.endsWith(".txt"))).toEqual(expected);
 });
+
+test.for(["rm -rf dist/b && cp -r src dist/b", "echo > dist/b"])(
+  "%s needs the folder above",
+  async (line) => {
+    expect((await observe(project(FILES), line)).shared.stat).toContain("dist");
+  },
+);
