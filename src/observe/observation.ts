@@ -19,6 +19,8 @@ export interface Unit {
   blind?: string | undefined;
   /** The modules whose objects a file leaves changed. It then runs whenever another does. */
   leaves?: string[] | undefined;
+  /** A new source may change what it finds among the command's output. */
+  usesBuild?: true | undefined;
   /** The ports and paths that it needs to have to itself. */
   claims?: string[] | undefined;
 }
@@ -136,7 +138,12 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
     const unit = unitOf(file, file.passed, ...(file.isBuilt ? [] : [add("read", nameOf(path))]));
     if (!file.passed) continue;
     const claims = file.claims && !file.blind ? [...file.claims].map(nameOf) : undefined;
-    files[nameOf(path)] = { ...unit, leaves: file.leaves && [...file.leaves], claims };
+    files[nameOf(path)] = {
+      ...unit,
+      leaves: file.leaves && [...file.leaves],
+      claims,
+      usesBuild: file.usesBuild,
+    };
   }
   const calls: Observation["calls"] = {};
   for (const name of reuse?.calls ?? [])

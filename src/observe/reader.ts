@@ -293,9 +293,8 @@ export class Reader {
     if (work.file && this.#writes.isScratch(path, work.file)) this.#claim(path, work);
     if (this.#writes.isMade(path, at)) {
       if (work.call) this.#calls.follows(work.call);
-      // A build finds a new source by a search, which is no file's input.
-      if (access === "list" && work.file && owner === "project" && this.#writes.isBuilt(path))
-        this.#trace.indivisible ??= `${this.#name(work.file)} lists what the command builds`;
+      if (work.file && owner === "project" && this.#writes.isBuilt(path))
+        (this.#readsOf(work) as FileTrace).usesBuild = true;
       return false;
     }
     if (access === "stat" && this.#writes.isEnsured(path, at, work.file)) return false;

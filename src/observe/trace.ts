@@ -29,6 +29,8 @@ export interface FileTrace extends Reads {
   passed: boolean;
   /** The command has made it, from what all files depend on. */
   isBuilt?: true;
+  /** It looks among what the command builds. A build finds a new source by a search, which is no file's input. */
+  usesBuild?: true;
   /** The modules whose objects it leaves changed in a process that other files share. */
   leaves?: Set<string>;
   /** What it needs to have to itself: ports of its choice, and paths that it writes and then looks at. */

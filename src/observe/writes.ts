@@ -106,9 +106,10 @@ export class Writes {
     return true;
   }
 
-  /** Whether something other than a test file wrote it. */
+  /** Whether something other than a test file made it, or a folder around it. */
   isBuilt(path: string): boolean {
-    return this.#histories.get(path)?.writers.has("") === true;
+    if (this.#histories.get(path)?.writers.has("")) return true;
+    return dirname(path) !== path && this.isBuilt(dirname(path));
   }
 
   /** Whether it was there before the run, which changed it. */

@@ -198,10 +198,14 @@ export class Observations {
       (staleness.of(unit) ?? staleness.newFile([shared, unit])) ? [] : name,
     );
     const selection: Selection = { from, reused: [], calls: held, due: [], known };
+    const source = Object.values(files).some((it) => it.usesBuild)
+      ? staleness.newFile([shared])
+      : undefined;
     for (const [path, unit] of Object.entries(files)) {
       const reason =
         staleness.of(unit) ??
         (isSame ? undefined : unit.blind) ??
+        (unit.usesBuild && source && `${source} is new, and may be built`) ??
         (unit.leaves && `it leaves ${unit.leaves[0]} changed for other files`);
       if (reason) selection.due.push([path, reason]);
       else selection.reused.push(path);

@@ -222,6 +222,22 @@ test("tests that their command compiles pass once, and again for a source's edit
   expect((await repo.run()).code).toBe(1);
 });
 
+test("a test that looks among the command's output runs for a new source", async () => {
+  const build =
+    'const fs = require("fs"); fs.mkdirSync("dist"); if (fs.existsSync("lib/a.js")) fs.writeFileSync("dist/a", "");';
+  const files = { ...MODULES, ".gitignore": "dist\n", "build.js": build };
+  const repo = pushRepo([{ name: "test", run: "rm -rf dist && node build.js && node --test" }], {
+    files,
+  });
+  repo.commit({ "test/e.test.js": testFile("e", 'fs.existsSync("dist/new");') });
+  expect((await repo.run()).code).toBe(0);
+  repo.write({ "lib/new.js": "" });
+  const { dueFiles } = await resultOf(repo, ["plan"]);
+  expect(dueFiles).toEqual([
+    { path: "test/e.test.js", reason: "lib/new.js is new, and may be built" },
+  ]);
+});
+
 test("a reused test that looks before the build keeps that from counting", async () => {
   const build = 'fs.mkdirSync("dist", { recursive: true }); fs.writeFileSync("dist/a.js", "");';
   const files = { ...MODULES, ".gitignore": "dist\n", "dist/a.js": "" };

@@ -96,7 +96,7 @@ test("a linter is beside the runner, and a compiler that writes is not", async (
   expect(built.status, built.text).toBe(0);
   expect(built.shared.read).toContain("b.ts");
   expect(built.files["a.test.js"].read).not.toContain("out/b.js");
-  expect(built.indivisible).toBe("a.test.js lists what the command builds");
+  expect(built.files["a.test.js"].usesBuild).toBe(true);
 });
 
 const TSC = "node_modules/typescript/bin/tsc";
