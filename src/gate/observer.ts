@@ -60,12 +60,17 @@ type Part = Omit<Reuse, "from">;
 const NOTHING: Part = { files: [], calls: [] };
 const isAny = ({ files, calls }: Part): boolean => files.length + calls.length > 0;
 
-async function attempt(check: Check, launch: Launch, { files, calls }: Part): Promise<Attempt> {
+async function attempt(
+  check: Check,
+  launch: Launch,
+  { files, calls }: Part,
+  stamp?: number,
+): Promise<Attempt> {
   const skip = files.map((it) => join(launch.root, it));
   const seen: Omit<Attempt, "result"> = { trace: undefined, results: undefined };
   const result = await runCheck(check, {
     ...launch,
-    observe: { skip, calls: [...calls], onTrace: (it) => (seen.trace = it) },
+    observe: { skip, calls: [...calls], stamp, onTrace: (it) => (seen.trace = it) },
     onResults: (results, output) => {
       seen.results = results;
       seen.output = output.tail().kept.toString();
@@ -160,7 +165,8 @@ export async function runObserved(
     calls: skip.calls.filter((name) => trace?.skippedCalls.has(name)),
   });
 
-  let last = await attempt(check, launch, skip);
+  const cached = now ? await observations.cachedBy(check, now, demand, world) : undefined;
+  let last = await attempt(check, launch, skip, cached?.stamp);
   if (isAny(skip) && !launch.signal.aborted && selection) {
     const { result, trace, results } = last;
     const left = leftBy(last);
@@ -213,7 +219,10 @@ export async function runObserved(
     isAny(kept) &&
     (result.status === "passed" || !upsets(trace, selection, kept, await world()));
   const reuse = mayKeep ? { from: selection.from.observation, ...kept } : undefined;
-  const observation = observationOf(trace, await world(), reuse);
+  // What went into a cache's entries is not read again.
+  const fromCache =
+    cached && cached.stamp === trace.stamp ? { from: cached, ...NOTHING } : undefined;
+  const observation = observationOf(trace, await world(), reuse ?? fromCache);
   observation.indivisible ??= receipts.observingLimit(check)?.why;
   // A failure may have kept a second call from running the same tool or files another way.
   if (result.status === "failed") {

@@ -36,6 +36,8 @@ export interface Observation {
   indivisible?: string | undefined;
   /** It writes in the working tree, where a later check may look. */
   writes?: boolean | undefined;
+  /** Of the entries that it left in a tool's cache. They hold while `shared` does. */
+  stamp?: number | undefined;
 }
 
 /** A folder on disk, and the variables that a check gets. */
@@ -171,5 +173,6 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
   ];
   shared.inputs = [...new Set([...shared.inputs, ...always])];
   const writes = trace.writes || reuse?.from.writes;
-  return { inputs, shared, beside, calls, files, indivisible: trace.indivisible, writes };
+  const { indivisible, stamp = reuse?.from.stamp } = trace;
+  return { inputs, shared, beside, calls, files, indivisible, writes, stamp };
 }

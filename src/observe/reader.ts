@@ -121,6 +121,9 @@ export class Reader {
       case "indivisible":
         this.#trace.indivisible ??= event.why;
         return;
+      case "stamp":
+        this.#trace.stamp = event.stamp;
+        return;
       case "inherits":
         this.#inherit(this.#readsOf(work), this.#readsOf({ file: event.file }));
         return;

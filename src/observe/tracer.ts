@@ -30,6 +30,8 @@ export interface TracerOptions {
   skip?: Iterable<string> | undefined;
   /** Calls that have one, by name. */
   calls?: string[] | undefined;
+  /** Of the entries in a tool's cache that still hold. */
+  stamp?: number | undefined;
   /** The bundled recorder, if it is not beside this code. */
   recorder?: string | undefined;
 }
@@ -81,7 +83,7 @@ async function read(folder: string, top: Spawn, reader: Reader): Promise<void> {
 }
 
 export async function openTracer(options: TracerOptions): Promise<Tracer> {
-  const { line, cwd, env, skip = [], calls = [] } = options;
+  const { line, cwd, env, skip = [], calls = [], stamp } = options;
   const recorder = options.recorder ?? fileURLToPath(new URL("./recorder.cjs", import.meta.url));
   const places = (): Places => new Places(options.root, [dirname(recorder)]);
   const unobserved = (why: string): Trace => {
@@ -98,7 +100,8 @@ export async function openTracer(options: TracerOptions): Promise<Tracer> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => {});
   try {
     folder = await mkdtemp(join(tmpdir(), "verify-gate-trace-"));
-    const orders: Orders = { root, skip: [...skip].map((it) => before.find(it).path), calls };
+    const files = [...skip].map((it) => before.find(it).path);
+    const orders: Orders = { root, skip: files, calls, began: Date.now(), stamp };
     await writeFile(join(folder, ORDERS), JSON.stringify(orders));
     python = await withPythonRecorder(join(dirname(recorder), "python"), folder, line, env);
   } catch (error) {

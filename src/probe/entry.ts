@@ -5,6 +5,9 @@ export const REPORT_FOLDER = "VERIFY_REPORT";
 /** The file in that folder that holds the gate's `Request`. */
 export const REQUEST_FILE = "request.json";
 
+/** The recorder sets this on the `process` of a tool whose cache it keeps from passing broken code. */
+export const CACHE_IS_WATCHED = Symbol.for("verify-gate.cache");
+
 export interface Request {
   /** Of the test files that the runner finds, only these are to run. Absolute paths. */
   files?: string[];

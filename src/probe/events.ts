@@ -29,6 +29,10 @@ export interface Orders {
   skip: string[];
   /** The names of the calls that should end at once, as passed. */
   calls: string[];
+  /** The clock's milliseconds. Without `stamp`, this is the stamp for what a tool puts in its cache. */
+  began: number;
+  /** What an earlier run put there under this stamp still holds. */
+  stamp?: number | undefined;
 }
 
 /** Whom the events that follow count for. With neither field, that is every file. */
@@ -104,6 +108,8 @@ export type Event =
   | { is: "inherits"; file: string }
   /** The current test file leaves objects changed for later ones. `what` names their module. */
   | { is: "leaves"; what: string }
+  /** A tool takes what its cache has under this stamp, and keeps its results there for the next run. */
+  | { is: "stamp"; stamp: number }
   /** A runner means to run the file. It has passed if each `found` has a `ran` that passed. */
   | { is: "found" | "skipped"; file: string }
   | { is: "ran"; file: string; passed: boolean }

@@ -159,6 +159,21 @@ export class Observations {
     return holds ? observation : undefined;
   }
 
+  /** The last run, if it left entries in a tool's cache that still hold. */
+  async cachedBy(
+    check: Check,
+    now: Fingerprint,
+    demand: Demand,
+    world: () => Promise<World>,
+  ): Promise<Observation | undefined> {
+    const from = await this.latest(check);
+    if (!from?.observation.stamp || !countsFor(from, now, demand)) return undefined;
+    const { observation } = from;
+    return new Staleness(observation, await world()).of(observation.shared)
+      ? undefined
+      : observation;
+  }
+
   /** `world` is where the check is about to run on `content`, after its build. */
   async select(
     check: Check,

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { type CheckResult, ranNoTest } from "../api/verdict.js";
 import type { Trace } from "../observe/trace.js";
+import type { TracerOptions } from "../observe/tracer.js";
 import { OutputBuffer } from "../output/buffer.js";
 import type { Request } from "../probe/entry.js";
 import type { Supervisor } from "../process/supervisor.js";
@@ -27,8 +28,8 @@ export interface Launch {
   grouped: boolean;
   /** What its test runners are asked for. */
   request?: Request;
-  /** Has it observed. `skip` are the files, and `calls` the calls of tools, that may be left out. */
-  observe?: { skip: string[]; calls: string[]; onTrace(trace: Trace): void };
+  /** Has it observed. */
+  observe?: Pick<TracerOptions, "skip" | "calls" | "stamp"> & { onTrace(trace: Trace): void };
   onTest?: TestListener;
   /** Gets all that its tools reported, after each try. */
   onResults?(results: Results, output: OutputBuffer): void;
@@ -79,9 +80,7 @@ export async function runOnce(
   const observe = isUnprobed ? undefined : launch.observe;
   const tracer =
     observe &&
-    (await (
-      await import("../observe/tracer.js")
-    ).openTracer({ line, root, cwd, env, skip: observe.skip, calls: observe.calls }));
+    (await (await import("../observe/tracer.js")).openTracer({ line, root, cwd, env, ...observe }));
   const collector = await Collector.open({
     line: tracer?.line ?? line,
     root,

@@ -2,6 +2,7 @@
 // where Jest adds it to the total.
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { CACHE_IS_WATCHED } from "../entry.js";
 import { describe, plain, thrownIn } from "./failure.js";
 import { type Foreign, openExports, wrap } from "./patch.js";
 import { Report, requestedFiles, withdraw } from "./report.js";
@@ -64,6 +65,7 @@ export function probeJest(home: string): void {
   wrap(core, "runCLI", async (run, args) => {
     const { listTests, showConfig, clearCache } = args[0] ?? {};
     if (!listTests && !showConfig && !clearCache) report = new Report("jest");
+    if (report && !(CACHE_IS_WATCHED in process)) args[0] = { ...args[0], cache: false };
     const outcome = await run(...args);
     if (!outcome?.results?.wasInterrupted) report?.finish();
     return outcome;

@@ -34,6 +34,7 @@ const searched = new Set<string>();
 const installed = new Map<string, boolean>();
 const ignored: ((path: string) => boolean)[] = [];
 let diversion: ((look: Look, path: string) => boolean) | undefined;
+let ordered: Omit<Orders, "root"> | undefined;
 let toSkip: Set<string> | undefined;
 
 export const uniqueName = (
@@ -204,9 +205,10 @@ export function indivisible(why: string): void {
   tell({ is: "indivisible", why });
 }
 
-export function orders(): Pick<Orders, "skip" | "calls"> {
+export function orders(): Omit<Orders, "root"> {
   const read = (): Orders => JSON.parse(quietly(() => readFileSync(join(folder, ORDERS), "utf8")));
-  return attempt(read) ?? { skip: [], calls: [] };
+  ordered ??= attempt(read) ?? { skip: [], calls: [], began: Math.round(timeOrigin) };
+  return ordered;
 }
 
 /** A runner has found this file, by its real path. False if it is to be left out. */

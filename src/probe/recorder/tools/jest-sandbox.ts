@@ -9,6 +9,8 @@ import {
   divert,
   during,
   ignore,
+  indivisible,
+  isNews,
   type Look,
   note,
   realPath,
@@ -17,6 +19,7 @@ import {
 } from "../log.js";
 import { coverAddon, noteImport } from "../modules.js";
 import { watchedVariables } from "../variables.js";
+import { startCold, watchCache } from "./jest-cache.js";
 import { throughout } from "./runner.js";
 
 const resolvers = new Set<Foreign>();
@@ -76,6 +79,7 @@ function watchResolver({ default: Resolver }: Foreign): void {
 
 function watchTransformer(transformer: Foreign): void {
   const prototype = Object.getPrototypeOf(transformer);
+  watchCache(prototype);
   const begin = ([path]: Foreign[]): (() => void) => {
     if (!currentWork().file) return () => {};
     note("read", path);
@@ -99,6 +103,13 @@ function watchTransformer(transformer: Foreign): void {
   // A test may go on meanwhile, and what it then reads counts for every file.
   throughout(prototype, "transformAsync", begin);
   throughout(prototype, "requireAndTranspileModule", share);
+}
+
+/** Any file may declare a global type, even a test that ran before. */
+function checkAllTypes(): void {
+  const why = "ts-jest checks the types of the whole project";
+  startCold();
+  if (isNews(why)) indivisible(why);
 }
 
 /** A copy of a module's exports that can be changed. */
@@ -137,8 +148,7 @@ export function watchSandboxes(): void {
       searchMode("folders");
       try {
         const configs = call();
-        // Any file may declare a global type, and on a warm cache none is read.
-        if (!configs.isolatedModules) blind("ts-jest checks the types of the whole project");
+        if (!configs.isolatedModules) checkAllTypes();
         return configs;
       } finally {
         searchMode(undefined);

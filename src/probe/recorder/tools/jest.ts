@@ -1,4 +1,5 @@
 // Jest: its crawl, its runner and its workers.
+import { CACHE_IS_WATCHED } from "../../entry.js";
 import { around, type Foreign, guard, loading, onModule } from "../intercept.js";
 import { blind, divert, ignore, indivisible, noteFor, realPath, takes, workFor } from "../log.js";
 import { THRESHOLD } from "./coverage.js";
@@ -88,6 +89,7 @@ function watchCoverage({ CoverageReporter }: Foreign): void {
 export function adaptJest(home: string): void {
   if (!isTested("Jest", home, [29, 30])) return;
   announce("jest");
+  Reflect.set(process, CACHE_IS_WATCHED, true);
   watchSandboxes();
   onModule(/\/jest-haste-map\/build\/index\.js$/, watchCrawl);
   onModule(/\/jest-runner\/build\/index\.js$/, watchRunner);
