@@ -64,13 +64,17 @@ async function attempt(
   check: Check,
   launch: Launch,
   { files, calls }: Part,
-  stamp?: number,
+  cached?: Observation,
 ): Promise<Attempt> {
+  const cache = cached && {
+    runs: cached.cachedAt ?? [],
+    isOnlyInstalled: cached.shared.blind !== undefined,
+  };
   const skip = files.map((it) => join(launch.root, it));
   const seen: Omit<Attempt, "result"> = { trace: undefined, results: undefined };
   const result = await runCheck(check, {
     ...launch,
-    observe: { skip, calls: [...calls], stamp, onTrace: (it) => (seen.trace = it) },
+    observe: { skip, calls: [...calls], cache, onTrace: (it) => (seen.trace = it) },
     onResults: (results, output) => {
       seen.results = results;
       seen.output = output.tail().kept.toString();
@@ -91,7 +95,7 @@ function sampleOf({ reused }: Selection): Set<string> {
 
 /** What `expect` looks for, or a later check such as a coverage report, may need every file to run. */
 function mayNarrow(run: Execution, check: Check): boolean {
-  return !run.plan.fresh && !check.prepare && !check.expect?.output && !run.feedsReport(check);
+  return !check.prepare && !check.expect?.output && !run.feedsReport(check);
 }
 
 /** Whether a file has left objects changed that the receipts of the others do not allow for. */
@@ -152,9 +156,12 @@ export async function runObserved(
   const { receipts, changeset } = run.plan;
   const observations = await receipts.observations();
   const world = (): Promise<World> => observations.world(check, content, launch.root);
-  const now = mayNarrow(run, check) && (await receipts.fingerprint(check));
+  const now = !run.plan.fresh && (await receipts.fingerprint(check));
   const demand = demandOf(changeset.trigger, changeset.project.config);
-  const selection = now ? await observations.select(check, now, demand, content, world) : undefined;
+  const selection =
+    now && mayNarrow(run, check)
+      ? await observations.select(check, now, demand, content, world)
+      : undefined;
   const sample = selection ? sampleOf(selection) : new Set<string>();
   const skip: Part = {
     files: selection?.reused.filter((path) => !sample.has(path)) ?? [],
@@ -165,8 +172,8 @@ export async function runObserved(
     calls: skip.calls.filter((name) => trace?.skippedCalls.has(name)),
   });
 
-  const cached = now ? await observations.cachedBy(check, now, demand, world) : undefined;
-  let last = await attempt(check, launch, skip, cached?.stamp);
+  let cached = now ? await observations.lastWithValidCache(check, now, demand, world) : undefined;
+  let last = await attempt(check, launch, skip, cached);
   if (isAny(skip) && !launch.signal.aborted && selection) {
     const { result, trace, results } = last;
     const left = leftBy(last);
@@ -180,6 +187,7 @@ export async function runObserved(
       run.session.inform(
         `${check.name} runs again with all its files, since a part does not tell.`,
       );
+      cached = undefined;
       last = await attempt(check, launch, NOTHING);
       if (isUnexplained && last.result.status === "passed")
         receipts.limitObserving(check, "it fails when only some of its files run");
@@ -219,10 +227,7 @@ export async function runObserved(
     isAny(kept) &&
     (result.status === "passed" || !upsets(trace, selection, kept, await world()));
   const reuse = mayKeep ? { from: selection.from.observation, ...kept } : undefined;
-  // What went into a cache's entries is not read again.
-  const fromCache =
-    cached && cached.stamp === trace.stamp ? { from: cached, ...NOTHING } : undefined;
-  const observation = observationOf(trace, await world(), reuse ?? fromCache);
+  const observation = observationOf(trace, await world(), reuse, cached);
   observation.indivisible ??= receipts.observingLimit(check)?.why;
   // A failure may have kept a second call from running the same tool or files another way.
   if (result.status === "failed") {

@@ -36,8 +36,8 @@ export interface Observation {
   indivisible?: string | undefined;
   /** It writes in the working tree, where a later check may look. */
   writes?: boolean | undefined;
-  /** Of the entries that it left in a tool's cache. They hold while `shared` does. */
-  stamp?: number | undefined;
+  /** The file times of the entries in Jest's cache that hold while `shared` does. */
+  cachedAt?: number[] | undefined;
 }
 
 /** A folder on disk, and the variables that a check gets. */
@@ -52,6 +52,8 @@ export interface Reuse {
   files: readonly string[];
   calls: readonly string[];
 }
+
+const MOST_CACHED_RUNS = 200;
 
 export function presentValue(kind: InputKind, name: string, { view, env }: World): string {
   if (kind === "variable") return variableValue(env, name);
@@ -75,8 +77,16 @@ export function blindness(observation: Observation): string | undefined {
   return unitsOf(observation).find(({ blind }) => blind)?.blind;
 }
 
-/** `world` is as the run has left it, and `reuse` must still hold there. */
-export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observation {
+/**
+ * `world` is as the run has left it, and `reuse` must still hold there. `cached` vouches for what the
+ * run may have taken from Jest's cache, and is the one in `reuse` if there are both.
+ */
+export function observationOf(
+  trace: Trace,
+  world: World,
+  reuse?: Reuse,
+  cached?: Observation,
+): Observation {
   const { root, listing } = world.view;
   const inputs: Input[] = [];
   const positions = new Map<string, number>();
@@ -120,7 +130,8 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
     for (const at of more) all.add(at);
     return { inputs: [...all], blind };
   };
-  const old = reuse?.from.inputs ?? [];
+  const earlier = reuse?.from ?? cached;
+  const old = earlier?.inputs ?? [];
   const carried: number[] = [];
   const carry = ({ inputs: own }: Unit): number[] =>
     own.flatMap((at) => {
@@ -169,10 +180,11 @@ export function observationOf(trace: Trace, world: World, reuse?: Reuse): Observ
   const always = [
     ...listing.settings.map((path) => add("read", path)),
     ...(installed.size > 0 ? [add("installed", [...installed].sort().join("\n"))] : []),
-    ...(reuse ? carry(reuse.from.shared) : []),
+    ...(earlier ? carry(earlier.shared) : []),
   ];
   shared.inputs = [...new Set([...shared.inputs, ...always])];
   const writes = trace.writes || reuse?.from.writes;
-  const { indivisible, stamp = reuse?.from.stamp } = trace;
-  return { inputs, shared, beside, calls, files, indivisible, writes, stamp };
+  const times = [cached?.cachedAt ?? [], trace.cachedAt ?? []].flat().slice(-MOST_CACHED_RUNS);
+  const cachedAt = times.length > 0 ? times : undefined;
+  return { inputs, shared, beside, calls, files, indivisible: trace.indivisible, writes, cachedAt };
 }

@@ -121,8 +121,8 @@ export class Reader {
       case "indivisible":
         this.#trace.indivisible ??= event.why;
         return;
-      case "stamp":
-        this.#trace.stamp = event.stamp;
+      case "cached":
+        this.#trace.cachedAt = event.began;
         return;
       case "inherits":
         this.#inherit(this.#readsOf(work), this.#readsOf({ file: event.file }));

@@ -54,8 +54,8 @@ export interface Trace {
   skipped: Set<string>;
   /** Why only all files together say anything: they share state, or there is a coverage threshold. */
   indivisible?: string | undefined;
-  /** Of the entries in a tool's cache that it took or made. */
-  stamp?: number;
+  /** The file time of what it put in Jest's cache. */
+  cachedAt?: number;
   /** What the files wrote, in the working tree or outside. */
   written: Set<string>;
   /** Any part of it wrote in the working tree. */

@@ -11,6 +11,7 @@ import {
   OBSERVE,
   ORDERS,
   type Orders,
+  type ValidCache,
   type Work,
 } from "../probe/events.js";
 import { keepingProbe, withoutProbe, withProbe } from "../probe/node-options.js";
@@ -30,8 +31,7 @@ export interface TracerOptions {
   skip?: Iterable<string> | undefined;
   /** Calls that have one, by name. */
   calls?: string[] | undefined;
-  /** Of the entries in a tool's cache that still hold. */
-  stamp?: number | undefined;
+  cache?: ValidCache | undefined;
   /** The bundled recorder, if it is not beside this code. */
   recorder?: string | undefined;
 }
@@ -83,7 +83,7 @@ async function read(folder: string, top: Spawn, reader: Reader): Promise<void> {
 }
 
 export async function openTracer(options: TracerOptions): Promise<Tracer> {
-  const { line, cwd, env, skip = [], calls = [], stamp } = options;
+  const { line, cwd, env, skip = [], calls = [], cache } = options;
   const recorder = options.recorder ?? fileURLToPath(new URL("./recorder.cjs", import.meta.url));
   const places = (): Places => new Places(options.root, [dirname(recorder)]);
   const unobserved = (why: string): Trace => {
@@ -101,7 +101,7 @@ export async function openTracer(options: TracerOptions): Promise<Tracer> {
   try {
     folder = await mkdtemp(join(tmpdir(), "verify-gate-trace-"));
     const files = [...skip].map((it) => before.find(it).path);
-    const orders: Orders = { root, skip: files, calls, began: Date.now(), stamp };
+    const orders: Orders = { root, skip: files, calls, began: Date.now(), cache };
     await writeFile(join(folder, ORDERS), JSON.stringify(orders));
     python = await withPythonRecorder(join(dirname(recorder), "python"), folder, line, env);
   } catch (error) {

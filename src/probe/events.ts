@@ -29,10 +29,17 @@ export interface Orders {
   skip: string[];
   /** The names of the calls that should end at once, as passed. */
   calls: string[];
-  /** The clock's milliseconds. Without `stamp`, this is the stamp for what a tool puts in its cache. */
+  /** In the clock's milliseconds. What the run puts in Jest's cache gets this as its file time. */
   began: number;
-  /** What an earlier run put there under this stamp still holds. */
-  stamp?: number | undefined;
+  cache?: ValidCache | undefined;
+}
+
+/** The entries in Jest's cache that still hold. */
+export interface ValidCache {
+  /** When the runs that made them `began`. */
+  runs: number[];
+  /** Only those for installed files, since the runs were not seen whole. */
+  isOnlyInstalled: boolean;
 }
 
 /** Whom the events that follow count for. With neither field, that is every file. */
@@ -108,8 +115,8 @@ export type Event =
   | { is: "inherits"; file: string }
   /** The current test file leaves objects changed for later ones. `what` names their module. */
   | { is: "leaves"; what: string }
-  /** A tool takes what its cache has under this stamp, and keeps its results there for the next run. */
-  | { is: "stamp"; stamp: number }
+  /** The run has put something in Jest's cache. */
+  | { is: "cached"; began: number }
   /** A runner means to run the file. It has passed if each `found` has a `ran` that passed. */
   | { is: "found" | "skipped"; file: string }
   | { is: "ran"; file: string; passed: boolean }

@@ -159,15 +159,16 @@ export class Observations {
     return holds ? observation : undefined;
   }
 
-  /** The last run, if it left entries in a tool's cache that still hold. */
-  async cachedBy(
+  /** The last run, if it left entries in Jest's cache that still hold. */
+  async lastWithValidCache(
     check: Check,
     now: Fingerprint,
     demand: Demand,
     world: () => Promise<World>,
   ): Promise<Observation | undefined> {
     const from = await this.latest(check);
-    if (!from?.observation.stamp || !countsFor(from, now, demand)) return undefined;
+    if (!from?.observation.cachedAt || !countsFor(from, now, demand)) return undefined;
+    if (from.workingTree !== now.workingTree) return undefined;
     const { observation } = from;
     return new Staleness(observation, await world()).of(observation.shared)
       ? undefined

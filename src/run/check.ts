@@ -29,7 +29,7 @@ export interface Launch {
   /** What its test runners are asked for. */
   request?: Request;
   /** Has it observed. */
-  observe?: Pick<TracerOptions, "skip" | "calls" | "stamp"> & { onTrace(trace: Trace): void };
+  observe?: Pick<TracerOptions, "skip" | "calls" | "cache"> & { onTrace(trace: Trace): void };
   onTest?: TestListener;
   /** Gets all that its tools reported, after each try. */
   onResults?(results: Results, output: OutputBuffer): void;

@@ -51,6 +51,13 @@ test("an entry that Jest made by hand does not count", async () => {
   expect(await statusAfter(repo, { "value.txt": "1" })).toBe("failed");
 });
 
+test("a transformer that starts another program gets no entry", async () => {
+  const read = 'require("child_process").execSync("grep . value.txt")';
+  const transformer = TRANSFORMER.replace('fs.readFileSync("value.txt", "utf8")', read);
+  const repo = await passedRepo({ transform }, { ...TRANSFORMED, "transformer.js": transformer });
+  expect(await statusAfter(repo, { "value.txt": "2" })).toBe("failed");
+});
+
 test("an unobserved run takes no entry", async () => {
   const repo = await passedRepo({ transform }, TRANSFORMED, { observe: false });
   expect(await statusAfter(repo, { "value.txt": "2" })).toBe("failed");

@@ -65,6 +65,7 @@ export function probeJest(home: string): void {
   wrap(core, "runCLI", async (run, args) => {
     const { listTests, showConfig, clearCache } = args[0] ?? {};
     if (!listTests && !showConfig && !clearCache) report = new Report("jest");
+    // Its entries outlive a change of what a transformer reads.
     if (report && !(CACHE_IS_WATCHED in process)) args[0] = { ...args[0], cache: false };
     const outcome = await run(...args);
     if (!outcome?.results?.wasInterrupted) report?.finish();

@@ -1,6 +1,7 @@
 // Preloaded into every Node process of a check. It finds out which tool it is in, if any.
 import { attempt } from "../../util/errors.js";
 import { REPORT_FOLDER } from "../entry.js";
+import { openEveryProject, useEmptyCache } from "./caches.js";
 import { probeEslint } from "./eslint.js";
 import { probeJest } from "./jest.js";
 import { probeMocha } from "./mocha.js";
@@ -41,6 +42,9 @@ const PROBES: Probe[] = [
   ["mocha", /^(bin\/|lib\/cli\/cli\.js$)/, probeMocha],
   ["eslint", /^bin\//, probeEslint],
   ["prettier", /^bin[/-]/, probePrettier],
+  ["stylelint", /^bin\//, useEmptyCache],
+  ["typescript", /^bin\/tsc$/, openEveryProject],
+  ["vue-tsc", /^bin\//, openEveryProject],
   ["c8", /^bin\/c8/, dropThreshold],
   ["nyc", /^bin\/nyc/, dropThreshold],
 ];

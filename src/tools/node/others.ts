@@ -35,6 +35,7 @@ export const otherNodeTools: Tool[] = [
     kinds: ["lint"],
     ...FIXES_SAFELY,
     colour: FORCE_COLOR,
+    probe: nodeProbe,
     caches: [".stylelintcache"],
   },
   ...each(

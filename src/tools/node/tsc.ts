@@ -1,4 +1,5 @@
 import { each, type Tool } from "../tool.js";
+import { nodeProbe } from "./probe.js";
 import { noEmit } from "./tsconfig.js";
 
 function projectOf(args: string[]): string | undefined {
@@ -12,6 +13,7 @@ export const tsc: Tool[] = each("tsc, tsgo, vue-tsc", {
   heavy: true,
   colour: { option: "--pretty" },
   shortWatch: true,
+  probe: nodeProbe,
   stream: async () => (await import("./tsc-report.js")).tscReport,
   inputs: async () => (await import("./tsc-inputs.js")).tscInputs,
   config: /^[tj]sconfig.*\.json$/,

@@ -1,12 +1,17 @@
 // Finds out which tool this process is, if any.
 import { isMainThread } from "node:worker_threads";
 import { currentWork, ignore } from "../log.js";
-import { distrustCaches } from "./caches.js";
 import { adaptC8, adaptNyc } from "./coverage.js";
 import { adaptEsbuild } from "./esbuild.js";
 import { adaptJest, adaptJestWorker } from "./jest.js";
 import { adaptLauncher } from "./launchers.js";
-import { adaptBiome, adaptLinter, adaptOxc, adaptTypechecker } from "./linters.js";
+import {
+  adaptBiome,
+  adaptEmbeddedEslint,
+  adaptLinter,
+  adaptOxc,
+  adaptTypechecker,
+} from "./linters.js";
 import { adaptNodeTest } from "./node-test.js";
 import { adaptPrettier } from "./prettier.js";
 import { adaptRolldown } from "./rolldown.js";
@@ -55,11 +60,11 @@ export function adapt(main = ""): void {
   adaptTinypool();
   const { NODE_V8_COVERAGE: counts } = process.env;
   if (counts) ignore((path) => path.startsWith(counts));
-  const script = main.replaceAll("\\", "/");
-  const [, home = "", name = "", file = ""] = PACKAGE.exec(script) ?? [];
-  if (!currentWork().file) distrustCaches(name, script);
+  if (!currentWork().file) adaptEmbeddedEslint();
   // A tool that a test or a linter starts is part of that.
   if (currentWork().file || currentWork().call) return;
+  const script = main.replaceAll("\\", "/");
+  const [, home = "", name = "", file = ""] = PACKAGE.exec(script) ?? [];
   if (!isMainThread) adaptWorker();
   else if (process.execArgv.includes("--test")) adaptNodeTest();
   else if (MANAGER.test(script)) adaptLauncher();

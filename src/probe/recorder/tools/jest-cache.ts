@@ -1,5 +1,5 @@
 // The key of Jest's cache leaves out most of what a transformer reads: its own code, plugins, other
-// files' types. So an entry counts only if its time is the run's stamp, which Jest by hand never gives.
+// files' types. So a run sets each entry's time to its own start, by which later runs know the entry.
 import fs from "node:fs";
 import { attempt } from "../../../util/errors.js";
 import { around, type Foreign, guard } from "../intercept.js";
@@ -14,31 +14,35 @@ export function startCold(): void {
   isCold = true;
 }
 
-function stampNow(): number {
-  const { began, stamp } = orders();
-  if (isCold) return began;
-  if (isNews("stamp")) tell({ is: "stamp", stamp: stamp ?? began });
-  return stamp ?? began;
+function holds(time: number, source: string): boolean {
+  const { began, cache } = orders();
+  if (time === began) return true;
+  if (isCold || !cache?.runs.includes(time)) return false;
+  return !cache.isOnlyInstalled || /[\\/]node_modules[\\/]/.test(source);
 }
 
 /** Emptied and not removed, since another worker may be about to read it. */
-function voidIfForeign(entry: string): string {
-  guard(() => {
-    const stamp = stampNow();
-    const time = quietly(() => statSync(entry, { throwIfNoEntry: false })?.mtimeMs);
-    if (time !== undefined && Math.round(time) !== stamp) quietly(() => truncateSync(entry));
-  });
+function vetted(entry: string, source: string): string {
+  guard(() =>
+    quietly(() => {
+      const time = statSync(entry, { throwIfNoEntry: false })?.mtimeMs;
+      if (time !== undefined && !holds(Math.round(time), source)) truncateSync(entry);
+    }),
+  );
   return entry;
 }
 
 /** `transformer` is the prototype of Jest's. */
 export function watchCache(transformer: Foreign): void {
-  around(transformer, "_getFileCachePath", (call) => voidIfForeign(call()));
-  around(transformer, "_getFileCachePathAsync", async (call) => voidIfForeign(await call()));
+  around(transformer, "_getFileCachePath", (call, [source]) => vetted(call(), source));
+  around(transformer, "_getFileCachePathAsync", async (call, [source]) =>
+    vetted(await call(), source),
+  );
   around(transformer, "_buildTransformResult", (call, [, entry]) => {
     const result = call();
-    const seconds = stampNow() / 1000;
-    attempt(() => quietly(() => utimesSync(entry, seconds, seconds)));
+    const { began } = orders();
+    attempt(() => quietly(() => utimesSync(entry, began / 1000, began / 1000)));
+    if (isNews("cached")) tell({ is: "cached", began });
     return result;
   });
 }

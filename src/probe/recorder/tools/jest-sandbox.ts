@@ -106,7 +106,7 @@ function watchTransformer(transformer: Foreign): void {
 }
 
 /** Any file may declare a global type, even a test that ran before. */
-function checkAllTypes(): void {
+function noteTypeChecks(): void {
   const why = "ts-jest checks the types of the whole project";
   startCold();
   if (isNews(why)) indivisible(why);
@@ -148,7 +148,7 @@ export function watchSandboxes(): void {
       searchMode("folders");
       try {
         const configs = call();
-        if (!configs.isolatedModules) checkAllTypes();
+        if (!configs.isolatedModules) noteTypeChecks();
         return configs;
       } finally {
         searchMode(undefined);

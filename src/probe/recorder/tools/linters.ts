@@ -2,9 +2,10 @@
 import fs, { writeSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { attempt } from "../../../util/errors.js";
+import { lintEveryFile } from "../../node/caches.js";
 import { isDirect, onChild } from "../children.js";
 import { makeFolder } from "../files.js";
-import { around, atExit, before } from "../intercept.js";
+import { around, atExit, before, onModule } from "../intercept.js";
 import { now, orders, projectRoot, quietly, searchMode, tell, workFor } from "../log.js";
 import { coverAddon } from "../modules.js";
 import { copiesForChildren } from "../variables.js";
@@ -44,6 +45,11 @@ function adaptReader(tool: string, mayWrite: boolean): void {
 export function adaptLinter(tool: string): void {
   watchResolver();
   adaptReader(tool, hasOption(/^--(fix|write|apply)\b/));
+}
+
+/** No probe reaches it inside xo, standard or `next lint`, or in its own threads. */
+export function adaptEmbeddedEslint(): void {
+  onModule(/\/node_modules\/eslint\/lib\/cli-engine\/lint-result-cache\.js$/, lintEveryFile);
 }
 
 export function adaptTypechecker(tool: string): void {
