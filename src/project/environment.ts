@@ -19,8 +19,13 @@ const PROVIDER_KEYS = [
 /** Settings of this run, which a gate started by a check must not take for its own. */
 const OWN_VARIABLES = ["VERIFY_BASE", "VERIFY_SKIP"];
 
-/** These caches outlive a change of what a module imports or of a plugin, and would pass broken code. */
-const DEFAULTS = { CI: "true", VITEST_FS_MODULE_CACHE: "false", BABEL_DISABLE_CACHE: "1" };
+/** These caches outlive a change of another file or of a plugin, and would pass broken code. */
+const DEFAULTS = {
+  CI: "true",
+  VITEST_FS_MODULE_CACHE: "false",
+  BABEL_DISABLE_CACHE: "1",
+  RUFF_NO_CACHE: "true",
+};
 
 export function isCI(): boolean {
   return !["", "0", "false"].includes(process.env.CI?.toLowerCase() ?? "");

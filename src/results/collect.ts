@@ -7,7 +7,7 @@ import { toolNamed } from "../tools/catalog.js";
 import { keepingOnPath } from "../tools/python/search-path.js";
 import type { Tool, ToolCall } from "../tools/tool.js";
 import { drainChannel, openChannel } from "./channel.js";
-import { probesFor } from "./probes.js";
+import { probesFor, withSilentProbe } from "./probes.js";
 import { Results, type TestListener } from "./results.js";
 import type { Streams } from "./streams.js";
 
@@ -58,6 +58,9 @@ export class Collector {
   }
 
   async #addProbes(): Promise<void> {
+    this.env = withSilentProbe(this.#job);
+    for (const withoutCache of new Set(this.#tools.flatMap((it) => it.withoutCache ?? [])))
+      this.env = await withoutCache(this.env);
     const probes = probesFor(this.#job);
     this.#channel = probes.size > 0 ? openChannel(this.#job.request) : undefined;
     if (!this.#channel) return;

@@ -5,8 +5,8 @@ import { nodeProbe } from "../tools/node/probe.js";
 import type { Tool, ToolCall } from "../tools/tool.js";
 import type { Job } from "./collect.js";
 
-/** Variables may be part of their cache keys, and a task that they replay reports nothing. */
-const CACHES = /^(turbo|nx|lerna|wireit)$/;
+/** A task that they replay reports nothing. */
+const ENGINES = /^(turbo|nx|lerna|wireit)$/;
 /** What may start Node's tools where the gate cannot follow. */
 const STARTS_OTHERS = /^(node|tsx|make|just|task|(ba)?sh|.*\.sh)$/;
 /** Under it, Node may not read the probe. */
@@ -18,16 +18,23 @@ function isOpaque({ program, tool }: ToolCall): boolean {
   return !tool && (STARTS_OTHERS.test(program) || nodeManager(program) !== undefined);
 }
 
-export function probesFor({ line, calls, env }: Job): Set<NonNullable<Tool["probe"]>> {
+const hasEngine = ({ calls }: Job): boolean => calls.some(({ program }) => ENGINES.test(program));
+
+function mayNotLoad({ line, calls, env }: Job): boolean {
+  const words = calls.flatMap(({ args, env = [] }) => [...env, ...args]);
+  return PERMISSION.test([line, env.NODE_OPTIONS, ...words].join(" "));
+}
+
+/** An engine's tasks get Node's probe with no folder to report in, only to pass over their tools' caches. */
+export function withSilentProbe(job: Job): NodeJS.ProcessEnv {
+  return hasEngine(job) && !mayNotLoad(job) ? nodeProbe(job.env) : job.env;
+}
+
+export function probesFor(job: Job): Set<NonNullable<Tool["probe"]>> {
+  const { calls } = job;
   const probes = new Set(calls.flatMap(({ tool = "" }) => toolNamed(tool)?.probe ?? []));
   if (calls.some(isOpaque)) probes.add(nodeProbe);
-  const words = [
-    line,
-    env.NODE_OPTIONS,
-    ...calls.flatMap(({ args, env = [] }) => [...env, ...args]),
-  ];
-  if (PERMISSION.test(words.join(" ")) || calls.some(({ program }) => CACHES.test(program)))
-    probes.delete(nodeProbe);
+  if (mayNotLoad(job) || hasEngine(job)) probes.delete(nodeProbe);
   return probes;
 }
 

@@ -84,6 +84,8 @@ export interface Tool {
   absence?: Absence;
   /** Adds the variables that load a probe into it, which writes its report. */
   probe?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv | Promise<NodeJS.ProcessEnv>;
+  /** Adds the variables that turn off a cache of its own, which can pass broken code. */
+  withoutCache?(env: NodeJS.ProcessEnv): Promise<NodeJS.ProcessEnv>;
   /** Loads what reads its report from its output. */
   stream?(): Promise<StreamReport>;
   /** Loads what asks it for its report, after it has failed. */

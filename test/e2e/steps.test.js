@@ -220,7 +220,11 @@ describe("a check's surroundings", () => {
       { OPENAI_API_KEY: "x", ANTHROPIC_API_KEY: "x", VERIFY_BASE: "x", KEPT: "yes" },
     );
     expect(env).toMatchObject({ CI: "true", A: "config", B: "check", KEPT: "yes" });
-    expect(env).toMatchObject({ VITEST_FS_MODULE_CACHE: "false", BABEL_DISABLE_CACHE: "1" });
+    expect(env).toMatchObject({
+      VITEST_FS_MODULE_CACHE: "false",
+      BABEL_DISABLE_CACHE: "1",
+      RUFF_NO_CACHE: "true",
+    });
     expect(env.cwd).toMatch(/\/src$/);
     const gone = [
       "OPENAI_API_KEY",

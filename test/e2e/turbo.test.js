@@ -102,6 +102,16 @@ test("turbo replays no pass from before an ignored file changed, or a fresh run 
   expect((await outcome(repo, "--all")).text).toMatch(/Failed: +solo#test/);
 });
 
+test("a task takes nothing from its tool's own cache", async () => {
+  const rule = `{ create: (it) => ({ Program: (node) => require("./index.js") !== "ok" && it.report({ node, message: "bad" }) }) }`;
+  const repo = await warmRepo(CHAINED, {
+    ...leafWith({ test: "eslint --cache --cache-location dist/cache test.js" }),
+    "packages/leaf/eslint.config.js": `module.exports = [{ plugins: { p: { rules: { r: ${rule} } } }, rules: { "p/r": 2 } }];`,
+  });
+  const { code, text } = await repo.write({ "packages/leaf/index.js": BROKEN }).run();
+  expect([code, text]).toEqual([1, expect.stringContaining("p/r")]);
+});
+
 test("a task without ^ does not replay a dependant's pass", async () => {
   const repo = await turboRepo({ test: {} });
   expect((await outcome(repo))[0]).toBe(0);

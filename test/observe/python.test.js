@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { needProgram } from "../rig/needs.js";
@@ -105,6 +105,18 @@ test("Python's recorder sees every path that strace sees", async (context) => {
   expect([...missed]).toEqual([]);
   expect(ways.size).toBeGreaterThan(WAYS.length - 3);
   expect(all.filter((it) => it.endsWith("unread"))).toEqual([]);
+});
+
+test("bytecode does not hide an edit of the same size in the same second", async () => {
+  const root = project({ "m.py": "print(1)" });
+  const line = `${PYTHON} -c "import m"`;
+  const [source, bytecode] = [join(root, "m.py"), join(root, "__pycache__")];
+  utimesSync(source, 1e9, 1e9);
+  expect((await observe(root, line)).text).toBe("1\n");
+  utimesSync(join(bytecode, readdirSync(bytecode)[0]), 1e9, 1e9 + 0.1);
+  writeFileSync(source, "print(2)");
+  utimesSync(source, 1e9, 1e9 + 0.2);
+  expect((await observe(root, line)).text).toBe("2\n");
 });
 
 test("a program sees nothing of the recorder, and keeps its own sitecustomize", async () => {

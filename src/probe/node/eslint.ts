@@ -2,7 +2,6 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { attempt } from "../../util/errors.js";
-import { lintEveryFile } from "./caches.js";
 import { type Foreign, wrap } from "./patch.js";
 import { Report, withdraw } from "./report.js";
 
@@ -23,7 +22,6 @@ function tell(results: Foreign[], meta: Foreign): void {
 
 function attach(home: string): void {
   const require = createRequire(join(home, "package.json"));
-  attempt(() => lintEveryFile(require("./lib/cli-engine/lint-result-cache.js")));
   // Versions 8 and 9 have one class for each kind of config.
   const { FlatESLint, LegacyESLint } = attempt(() => require("./lib/unsupported-api.js")) ?? {};
   for (const engine of new Set([require("./lib/api.js").ESLint, FlatESLint, LegacyESLint])) {

@@ -1,7 +1,7 @@
 // Preloaded into every Node process of a check. It finds out which tool it is in, if any.
 import { attempt } from "../../util/errors.js";
 import { REPORT_FOLDER } from "../entry.js";
-import { openEveryProject, useEmptyCache } from "./caches.js";
+import { passOverCache, useNoCache } from "./caches.js";
 import { probeEslint } from "./eslint.js";
 import { probeJest } from "./jest.js";
 import { probeMocha } from "./mocha.js";
@@ -13,15 +13,15 @@ import { probeVitest } from "./vitest.js";
 /** The package's folder, its name, and the script in it. */
 const PACKAGE = /^(.*\/node_modules\/((?:@[^/]+\/)?[^/]+))\/(.+)$/;
 
-/**
- * Task runners that make cache keys of variables and replay what passed, and test runners without
- * a probe, whose tests may run a tool on a faulty fixture.
- */
+/** They replay what passed, so their tasks do not report. */
+const ENGINES = /^(turbo|nx|lerna|wireit)$/;
+/** Test runners without a probe, whose tests may run a tool on a faulty fixture. */
 const LEFT_ALONE =
-  /^(turbo|nx|lerna|wireit|ava|tap|tape|uvu|jasmine|karma|qunit|cypress|playwright|@playwright\/test|react-scripts|verify-gate)$/;
+  /^(ava|tap|tape|uvu|jasmine|karma|qunit|cypress|playwright|@playwright\/test|react-scripts|verify-gate)$/;
 
 function leaveAlone(name: string): void {
-  withdraw();
+  if (ENGINES.test(name)) delete process.env[REPORT_FOLDER];
+  else withdraw();
   // What other tools of the command report is then not all there is.
   new Report(name, [], true).finish();
 }
@@ -42,20 +42,18 @@ const PROBES: Probe[] = [
   ["mocha", /^(bin\/|lib\/cli\/cli\.js$)/, probeMocha],
   ["eslint", /^bin\//, probeEslint],
   ["prettier", /^bin[/-]/, probePrettier],
-  ["stylelint", /^bin\//, useEmptyCache],
-  ["typescript", /^bin\/tsc$/, openEveryProject],
-  ["vue-tsc", /^bin\//, openEveryProject],
   ["c8", /^bin\/c8/, dropThreshold],
   ["nyc", /^bin\/nyc/, dropThreshold],
 ];
 
+const script = process.argv[1] ? realPath(process.argv[1]).replaceAll("\\", "/") : "";
+const [, home = "", name = "", file = ""] = PACKAGE.exec(script) ?? [];
+
 function probe(): void {
-  const script = process.argv[1] ? realPath(process.argv[1]).replaceAll("\\", "/") : "";
-  const [, home = "", name = "", file = ""] = PACKAGE.exec(script) ?? [];
   const attach = PROBES.find(([tool, scripts]) => tool === name && scripts.test(file))?.[2];
   if (process.execArgv.includes("--test")) probeNodeTest();
   else if (attach) attach(home);
-  else if (LEFT_ALONE.test(name)) leaveAlone(name);
+  else if (ENGINES.test(name) || LEFT_ALONE.test(name)) leaveAlone(name);
   else {
     if (
       !name &&
@@ -67,10 +65,15 @@ function probe(): void {
   }
 }
 
-/** Node 24 hands the options of `node --test` on to its children as arguments. */
+/** With no folder to report in, as in an engine's task. No test is to see the probe. */
 function hide(): void {
+  if (/^jest(-cli)?$/.test(name)) useNoCache();
+  const isRunner = /^(vitest|jest(-cli)?|mocha)$/.test(name) || LEFT_ALONE.test(name);
+  if (isRunner || process.execArgv.includes("--test")) withdraw();
+  // Node 24 hands the options of `node --test` on to its children as arguments.
   const at = process.execArgv.indexOf(`--require=${__filename}`);
   if (at >= 0) process.execArgv.splice(at, 1);
 }
 
+if (/^bin[/-]/.test(file)) attempt(() => passOverCache(name, home));
 attempt(process.env[REPORT_FOLDER] ? probe : hide);

@@ -1,7 +1,6 @@
 // Prettier has no report but its log. Inside its process, each write is one whole message.
 import { existsSync } from "node:fs";
 import type { FaultEntry } from "../entry.js";
-import { useEmptyCache } from "./caches.js";
 import { plain } from "./failure.js";
 import { wrap } from "./patch.js";
 import { Report, withdraw } from "./report.js";
@@ -23,7 +22,6 @@ function logged(text: string): FaultEntry | undefined {
 }
 
 export function probePrettier(): void {
-  useEmptyCache();
   withdraw();
   const report = new Report("prettier");
   const read = (stream: unknown, faultIn: (text: string) => FaultEntry | undefined): void =>

@@ -5,7 +5,7 @@ import posix
 import sys
 from os import O_CREAT, O_EXCL, O_RDWR, O_TRUNC, O_WRONLY, X_OK, fsdecode
 from os.path import basename, dirname, join, normpath, realpath
-from posix import getcwd, listdir, lstat, readlink, stat
+from posix import getcwd, listdir, lstat, readlink, stat, unlink
 from stat import S_ISDIR, S_ISREG
 
 from . import log, owners
@@ -128,10 +128,27 @@ def create(path, **how):
         change(path, **how)
 
 
+def drop_if_stale(bytecode):
+    """Python takes a source for unchanged if its size and the whole seconds of its time are."""
+    folder, _, name = bytecode.rpartition("/__pycache__/")
+    try:
+        edited = stat("%s/%s.py" % (folder, name.partition(".")[0])).st_mtime
+        if edited < stat(bytecode).st_mtime:
+            return
+        with open(bytecode, "rb") as file:
+            noted = int.from_bytes(file.read(12)[8:], "little")
+        if noted == int(edited):
+            unlink(bytecode)
+    except OSError:
+        pass
+
+
 def opened(path, flags):
     if not is_watched(path):
         if not flags & (O_WRONLY | O_RDWR):
             read_installed(path)
+            if path and path.endswith(".pyc") and not owners.is_installed(path):
+                drop_if_stale(path)
         return
     # A nameless temporary file is opened by its folder.
     if S_ISDIR(mode_of(path)):

@@ -36,6 +36,9 @@ function rerun({ args, tests, files }: Failed): string[] | undefined {
   return withOperands(kept, ["-run", `^(${[...names].join("|")})$`, ...packages], VALUED, 1);
 }
 
+const withoutCache: Tool["withoutCache"] = async (env) =>
+  (await import("./test-cache.js")).withoutTestCache(env);
+
 export const go: Tool[] = [
   { name: "go fmt", kinds: ["format"], language, check: [] },
   ...each("gofmt, gofumpt, goimports", {
@@ -85,10 +88,11 @@ export const go: Tool[] = [
     language,
     stream: async () => (await import("./test-report.js")).goTestReport,
     rerun,
+    withoutCache,
     // `-run '^$'` is the way to compile tests without running them.
     mayRunNoTest: /^--?(bench|fuzz|list|c)(=|$)|\^\$$/,
   },
-  ...each("gotestsum, richgo test", { kinds: ["test"], language }),
+  ...each("gotestsum, richgo test", { kinds: ["test"], language, withoutCache }),
   {
     name: "ginkgo run",
     kinds: ["test"],

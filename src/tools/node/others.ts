@@ -38,8 +38,9 @@ export const otherNodeTools: Tool[] = [
     probe: nodeProbe,
     caches: [".stylelintcache"],
   },
+  { name: "knip", kinds: ["lint"], ...FIXES, probe: nodeProbe },
   ...each(
-    "semistandard, ts-standard, tslint, next lint, ng lint, expo lint, vp lint, knip, ember-template-lint",
+    "semistandard, ts-standard, tslint, next lint, ng lint, expo lint, vp lint, ember-template-lint",
     { kinds: ["lint"], ...FIXES },
   ),
   ...each("publint, attw, size-limit, bundlesize, bundlewatch, es-check, api-extractor run", {
