@@ -228,7 +228,11 @@ test("it imports nothing that could start an example", async () => {
     logLevel: "silent",
     write: false,
   });
-  expect(starters.sort()).toEqual(["src/git/git.ts", "src/system/ps.ts"]);
+  expect(starters.sort()).toEqual([
+    "src/git/git.ts",
+    "src/system/ps.ts",
+    "src/tools/go/test-cache.ts",
+  ]);
 });
 
 test("an error in the cut middle of a log is found, and an unfinished search confirms nothing", async () => {

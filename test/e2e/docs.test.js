@@ -23,7 +23,7 @@ const manual = pages.filter(({ path }) => !/architecture|benchmarks/.test(path))
 const spans = manual.flatMap((it) => it.spans);
 
 /** Flags of other programs that the manual names without their command. */
-const FOREIGN_FLAGS = ["--no-verify", "--global", "--save-dev"];
+const FOREIGN_FLAGS = ["--no-verify", "--global", "--save-dev", "--cache"];
 
 /** What stands in for the manual's capitals. */
 const STAND_INS = {

@@ -98,16 +98,6 @@ test("a Go module in a subfolder, with test data that does not parse", async (co
   await expectRemembered(repo);
   expect((await repo.run(["status"], { env: { GOFLAGS: "-tags=x" } })).code).toBe(1);
 
-  // Go's cache does not see what another program reads.
-  const grep = 'if exec.Command("grep", "ok", "../data").Run() != nil {\n\t\tt.Fail()\n\t}';
-  repo.write({
-    data: "ok",
-    "svc/b_test.go": `package a\n\nimport (\n\t"os/exec"\n\t"testing"\n)\n\nfunc TestData(t *testing.T) {\n\t${grep}\n}\n`,
-  });
-  expect((await gate(repo)).code).toBe(0);
-  expect((await repo.write({ data: "bad" }).run(["--fresh", "--if-busy", "run"])).code).toBe(1);
-  repo.write({ data: null, "svc/b_test.go": null });
-
   await hook(repo);
   repo.commit({ "svc/a.go": source(3) });
   repo.write({ "svc/a.go": source(2) });

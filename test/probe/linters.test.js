@@ -40,20 +40,20 @@ test("a process that is no tool reports nothing, and one whose channel is gone s
   expect(run("VERIFY_REPORT=gone node --test")).toMatchObject({ status: 0, entries: [] });
 });
 
-test("a task runner that caches gets the variables as they were", () => {
+test("an engine's tasks get no folder to report in", () => {
   const { run } = project(
     {
       "package.json": '{"name":"a"}',
       "nx.json": "{}",
       "project.json": JSON.stringify({
         name: "a",
-        targets: { show: { command: 'echo "<$NODE_OPTIONS$VERIFY_REPORT>"' } },
+        targets: { show: { command: 'echo "<$VERIFY_REPORT>"' } },
       }),
     },
     PROGRAMS,
   );
   const { stdout, entries } = run("NX_DAEMON=false NX_NO_CLOUD=true nx run a:show");
-  expect(stdout).toContain("<--no-deprecation>");
+  expect(stdout).toContain("\n<>");
   expect(entries[0]).toMatchObject({ tool: "nx", isPartial: true });
 });
 

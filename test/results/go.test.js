@@ -16,7 +16,7 @@ const timeless = (text) => text.replace(/\d+\.\d+s|\(cached\)/g, "");
 
 beforeEach((context) => needProgram(context, "go", ["version"]));
 
-test("reads events, shows Go's usual text, and keeps its cache", async () => {
+test("reads events, shows Go's usual text, and takes nothing from its cache", async () => {
   const repo = tempRepo({ ...MODULE, "good/a_test.go": GOOD, "bad/a_test.go": BAD });
   const result = await checked(repo, "go test -p 1 ./...");
   expect(result).toMatchObject({
@@ -33,9 +33,10 @@ test("reads events, shows Go's usual text, and keeps its cache", async () => {
   expect(placesOf(text)).toEqual(placesOf(result));
   expect([text.isComplete, text.tests]).toEqual([false, undefined]);
 
-  const cached = await checked(repo, "go test ./good");
-  expect(cached).toMatchObject({ status: "passed", tests: { passed: 1 } });
-  expect(cached.output).toContain("(cached)");
+  expect(pasted("go test ./good && go test ./good", repo.dir)).toContain("(cached)");
+  const again = await checked(repo, "go test ./good");
+  expect(again).toMatchObject({ status: "passed", tests: { passed: 1 } });
+  expect(again.output).not.toContain("(cached)");
   expect((await checked(repo, "go test ./bare")).status).toBe("passed");
   expect((await checked(repo, "go test -run Typo ./good")).reason).toContain("no test ran");
 }, 300_000);
