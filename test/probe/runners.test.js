@@ -160,16 +160,20 @@ test("Jest: a coverage threshold is a fault, but not of a run of a few files", (
   expect(run("jest --coverage", ["a.test.js"]).status).toBe(0);
 });
 
-test("Vitest: a module cache that its config turns on is not used", () => {
-  const cache = '{ fsModuleCache: true, fsModuleCachePath: ".modules" }';
-  const { run } = project(
-    {
-      "vitest.config.mjs": `export default { cacheDir: ".cache", test: { ...${cache}, experimental: ${cache} } };`,
-      "a.test.js": `import { v } from "./v"; import fs from "node:fs";
+test.each(["", "env -u VERIFY_REPORT "])(
+  "%svitest does not use a module cache that its config turns on",
+  (start) => {
+    const cache = '{ fsModuleCache: true, fsModuleCachePath: ".modules" }';
+    const { run } = project(
+      {
+        "vitest.config.mjs": `export default { cacheDir: ".cache", test: { ...${cache}, experimental: ${cache} } };`,
+        "a.test.js": `import { v } from "./v"; import fs from "node:fs";
         it("t", () => { fs.writeFileSync("v.js", "export const v = 2;"); expect(v).toBe(1); });`,
-      "v.ts": "export const v = 1;",
-    },
-    process.env.TESTS_MODULES,
-  );
-  expect([run("vitest run --globals").status, run("vitest run --globals").status]).toEqual([0, 1]);
-});
+        "v.ts": "export const v = 1;",
+      },
+      process.env.TESTS_MODULES,
+    );
+    const line = `${start}vitest run --globals`;
+    expect([run(line).status, run(line).status]).toEqual([0, 1]);
+  },
+);

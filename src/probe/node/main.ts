@@ -67,8 +67,9 @@ function probe(): void {
 
 /** With no folder to report in, as in an engine's task. No test is to see the probe. */
 function hide(): void {
+  if (name === "vitest" && file === "vitest.mjs") probeVitest(home, false);
   if (/^jest(-cli)?$/.test(name)) useNoCache();
-  const isRunner = /^(vitest|jest(-cli)?|mocha)$/.test(name) || LEFT_ALONE.test(name);
+  const isRunner = /^(jest(-cli)?|mocha)$/.test(name) || LEFT_ALONE.test(name);
   if (isRunner || process.execArgv.includes("--test")) withdraw();
   // Node 24 hands the options of `node --test` on to its children as arguments.
   const at = process.execArgv.indexOf(`--require=${__filename}`);

@@ -95,11 +95,11 @@ async function load(path: string): Promise<Foreign> {
   return import(pathToFileURL(path).href);
 }
 
-async function attach(home: string): Promise<void> {
-  const isRequested = requestedFiles();
+async function attach(home: string, reports: boolean): Promise<void> {
+  const isRequested = reports ? requestedFiles() : undefined;
   let isJoined = false;
   const enlist = (vitest: Foreign): void => {
-    if (isJoined || vitest.mode === "benchmark") return;
+    if (!reports || isJoined || vitest.mode === "benchmark") return;
     isJoined = true;
     addReporter(vitest);
     if (isRequested) narrow(vitest, isRequested);
@@ -125,8 +125,9 @@ async function attach(home: string): Promise<void> {
   });
 }
 
-export function probeVitest(home: string): void {
+/** Unless it `reports`, it only keeps the module cache out of use. */
+export function probeVitest(home: string, reports = true): void {
   withdraw();
   // By then the user's module loaders are in place.
-  setImmediate(() => attach(home).catch(() => {}));
+  setImmediate(() => attach(home, reports).catch(() => {}));
 }
