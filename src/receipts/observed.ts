@@ -170,9 +170,11 @@ export class Observations {
     if (!from?.observation.cachedAt || !countsFor(from, now, demand)) return undefined;
     if (from.workingTree !== now.workingTree) return undefined;
     const { observation } = from;
-    return new Staleness(observation, await world()).of(observation.shared)
-      ? undefined
-      : observation;
+    const { shared, indivisible } = observation;
+    const staleness = new Staleness(observation, await world());
+    // Where ts-jest checks types, a new file may declare a global one.
+    const change = staleness.of(shared) ?? (indivisible && staleness.newFile([shared]));
+    return change ? undefined : observation;
   }
 
   /** `world` is where the check is about to run on `content`, after its build. */

@@ -63,18 +63,20 @@ test("an unobserved run takes no entry", async () => {
   expect(await statusAfter(repo, { "value.txt": "2" })).toBe("failed");
 });
 
-test("ts-jest is observed, and sees a type that no import leads to", async () => {
-  const compilerOptions = { lib: ["es5"], types: [], skipLibCheck: true };
-  const repo = await passedRepo(
-    { preset: "ts-jest" },
-    {
-      "tsconfig.json": { compilerOptions },
-      "global.d.ts": "type Id = number; declare function test(name: string, body: Function): void;",
-      "a.test.ts": 'export const id: Id = 1; test("a", () => {});\n',
-    },
-  );
+const TYPED = {
+  "tsconfig.json": { compilerOptions: { lib: ["es5"], types: [], skipLibCheck: true } },
+  "global.d.ts": "interface Id {} declare var test: any;",
+  "a.test.ts": 'export const id: Id = {}; test("a", () => {});\n',
+  "b.test.ts": 'const b = 1; test("b", () => {});\n',
+  "c.test.ts": 'const c = 1; test("c", () => {});\n',
+};
+
+test.for([
+  ["a changed global type", { "global.d.ts": "interface Id { a: 1 } declare var test: any;" }],
+  ["a new file's global type", { "more.d.ts": "interface Id { a: 1 }" }],
+  ["a name that two tests declare", { "c.test.ts": TYPED["b.test.ts"] }],
+])("ts-jest is observed, and sees %s", async ([, edit]) => {
+  const repo = await passedRepo({ preset: "ts-jest" }, TYPED);
   expect(await statusAfter(repo, { "notes.txt": "" })).toBe("cached");
-  expect(
-    await statusAfter(repo, { "global.d.ts": "type Id = string; declare var test: any;" }),
-  ).toBe("failed");
+  expect(await statusAfter(repo, edit)).toBe("failed");
 });

@@ -7,17 +7,16 @@ import { isNews, orders, quietly, tell } from "../log.js";
 
 const { statSync, truncateSync, utimesSync } = fs;
 
-let isCold = false;
+const uncached = new Set<string>();
 
-/** From now on this process takes no entry of an earlier run. */
-export function startCold(): void {
-  isCold = true;
+export function transformAnew(source: string): void {
+  uncached.add(source);
 }
 
 function holds(time: number, source: string): boolean {
   const { began, cache } = orders();
   if (time === began) return true;
-  if (isCold || !cache?.runs.includes(time)) return false;
+  if (uncached.has(source) || !cache?.runs.includes(time)) return false;
   return !cache.isOnlyInstalled || /[\\/]node_modules[\\/]/.test(source);
 }
 

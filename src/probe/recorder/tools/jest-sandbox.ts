@@ -9,18 +9,16 @@ import {
   divert,
   during,
   ignore,
-  indivisible,
-  isNews,
   type Look,
   note,
   realPath,
-  searchMode,
   workFor,
 } from "../log.js";
 import { coverAddon, noteImport } from "../modules.js";
 import { watchedVariables } from "../variables.js";
-import { startCold, watchCache } from "./jest-cache.js";
+import { watchCache } from "./jest-cache.js";
 import { throughout } from "./runner.js";
+import { watchTsJest } from "./ts-jest.js";
 
 const resolvers = new Set<Foreign>();
 const caches = new Set<string>();
@@ -105,13 +103,6 @@ function watchTransformer(transformer: Foreign): void {
   throughout(prototype, "requireAndTranspileModule", share);
 }
 
-/** Any file may declare a global type, even a test that ran before. */
-function noteTypeChecks(): void {
-  const why = "ts-jest checks the types of the whole project";
-  startCold();
-  if (isNews(why)) indivisible(why);
-}
-
 /** A copy of a module's exports that can be changed. */
 const opened = (exports: Foreign): Foreign =>
   Object.defineProperty({ ...exports }, "__esModule", { value: true });
@@ -143,16 +134,5 @@ export function watchSandboxes(): void {
     });
     return copy;
   });
-  onModule(/\/ts-jest\/dist\/legacy\/ts-jest-transformer\.js$/, ({ TsJestTransformer }) =>
-    around(TsJestTransformer.prototype, "_configsFor", (call) => {
-      searchMode("folders");
-      try {
-        const configs = call();
-        if (!configs.isolatedModules) noteTypeChecks();
-        return configs;
-      } finally {
-        searchMode(undefined);
-      }
-    }),
-  );
+  onModule(/\/ts-jest\/dist\/legacy\/ts-jest-transformer\.js$/, watchTsJest);
 }
