@@ -25,7 +25,7 @@ function mayNotLoad({ line, calls, env }: Job): boolean {
   return PERMISSION.test([line, env.NODE_OPTIONS, ...words].join(" "));
 }
 
-/** An engine's tasks get Node's probe with no folder to report in, only to pass over their tools' caches. */
+/** An engine's tasks get Node's probe with no folder to report in, only to bypass their tools' caches. */
 export function withSilentProbe(job: Job): NodeJS.ProcessEnv {
   return hasEngine(job) && !mayNotLoad(job) ? nodeProbe(job.env) : job.env;
 }

@@ -36,7 +36,7 @@ export function useNoCache(): void {
 }
 
 /**
- * `tsc -b` passes over a project unless its own files are new. Where the config seems new, it reads all
+ * `tsc -b` skips a project unless its own files are new. Where the config seems new, it reads all
  * that the project imports, and an incremental one still checks only what has changed. The native tsc
  * needs no help.
  */
@@ -49,7 +49,7 @@ function openEveryProject(): void {
 }
 
 /** This process is a command of the package `name`, which lies in `home`. */
-export function passOverCache(name: string, home: string): void {
+export function bypassCache(name: string, home: string): void {
   const args = process.argv.slice(2);
   if (name === "eslint") {
     const path = join(home, "lib/cli-engine/lint-result-cache.js");

@@ -1,7 +1,7 @@
 // Preloaded into every Node process of a check. It finds out which tool it is in, if any.
 import { attempt } from "../../util/errors.js";
 import { REPORT_FOLDER } from "../entry.js";
-import { passOverCache, useNoCache } from "./caches.js";
+import { bypassCache, useNoCache } from "./caches.js";
 import { probeEslint } from "./eslint.js";
 import { probeJest } from "./jest.js";
 import { probeMocha } from "./mocha.js";
@@ -76,5 +76,5 @@ function hide(): void {
   if (at >= 0) process.execArgv.splice(at, 1);
 }
 
-if (/^bin[/-]/.test(file)) attempt(() => passOverCache(name, home));
+if (/^bin[/-]/.test(file)) attempt(() => bypassCache(name, home));
 attempt(process.env[REPORT_FOLDER] ? probe : hide);
