@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { ifThorough } from "../rig/needs.js";
 import { pushRepo } from "../rig/push.js";
 import { installTools } from "../rig/tools.js";
 
@@ -73,8 +74,10 @@ const TYPED = {
 
 test.for([
   ["a changed global type", { "global.d.ts": "interface Id { a: 1 } declare var test: any;" }],
-  ["a new file's global type", { "more.d.ts": "interface Id { a: 1 }" }],
-  ["a name that two tests declare", { "c.test.ts": TYPED["b.test.ts"] }],
+  ...ifThorough(
+    ["a new file's global type", { "more.d.ts": "interface Id { a: 1 }" }],
+    ["a name that two tests declare", { "c.test.ts": TYPED["b.test.ts"] }],
+  ),
 ])("ts-jest is observed, and sees %s", async ([, edit]) => {
   const repo = await passedRepo({ preset: "ts-jest" }, TYPED);
   expect(await statusAfter(repo, { "notes.txt": "" })).toBe("cached");

@@ -72,7 +72,9 @@ describe.for(["codex", "gemini"])("the real %s", (name) => {
       text: expect.stringContaining("is refused: test failed"),
     });
   });
+});
 
+describe.for(["codex", ...ifThorough("gemini")])("the real %s", (name) => {
   test("is denied commands and files, must undo what a program wrote, and its own run counts", async (context) => {
     const { repo, turn } = await wired(context, name);
     const { answers } = await turn([
@@ -101,9 +103,7 @@ describe.for(["codex", "gemini"])("the real %s", (name) => {
     expect(answers[10]).not.toContain("verify init");
     expect(repo.ran()).toEqual(["test"]);
   });
-});
 
-describe.for(["codex", ...ifThorough("gemini")])("the real %s", (name) => {
   test("cannot skip the test that it broke, and can give up", async (context) => {
     const { repo, turn } = await wired(context, name);
     const { answers, text } = await turn([
