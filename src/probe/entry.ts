@@ -5,6 +5,9 @@ export const REPORT_FOLDER = "VERIFY_REPORT";
 /** The file in that folder that holds the gate's `Request`. */
 export const REQUEST_FILE = "request.json";
 
+/** They replay what passed, so their tasks do not report. */
+export const ENGINES = /^(turbo|nx|lerna|wireit)$/;
+
 /** The recorder sets this on the `process` of a tool whose cache it keeps from passing broken code. */
 export const CACHE_IS_WATCHED = Symbol.for("verify-gate.cache");
 

@@ -1,12 +1,11 @@
 // Which probes a command gets.
+import { ENGINES } from "../probe/entry.js";
 import { toolNamed } from "../tools/catalog.js";
 import { nodeManager } from "../tools/node/managers/index.js";
 import { nodeProbe } from "../tools/node/probe.js";
 import type { Tool, ToolCall } from "../tools/tool.js";
 import type { Job } from "./collect.js";
 
-/** A task that they replay reports nothing. */
-const ENGINES = /^(turbo|nx|lerna|wireit)$/;
 /** What may start Node's tools where the gate cannot follow. */
 const STARTS_OTHERS = /^(node|tsx|make|just|task|(ba)?sh|.*\.sh)$/;
 /** Under it, Node may not read the probe. */

@@ -1,7 +1,6 @@
 // Tools that pass a file because it is as it was, although what it imports or a plugin may have changed.
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { attempt } from "../../util/errors.js";
 import { REPORT_FOLDER } from "../entry.js";
@@ -18,6 +17,8 @@ export function lintEveryFile({ prototype }: Foreign): void {
 function scratchFolder(): string {
   const given = process.env[REPORT_FOLDER];
   if (given) return given;
+  // Not at the top, where every process of a check would load it.
+  const { tmpdir } = require("node:os");
   const folder = fs.mkdtempSync(join(tmpdir(), "verify-gate-report-"));
   process.once("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
   return folder;

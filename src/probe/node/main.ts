@@ -1,6 +1,6 @@
 // Preloaded into every Node process of a check. It finds out which tool it is in, if any.
 import { attempt } from "../../util/errors.js";
-import { REPORT_FOLDER } from "../entry.js";
+import { ENGINES, REPORT_FOLDER } from "../entry.js";
 import { bypassCache, useNoCache } from "./caches.js";
 import { probeEslint } from "./eslint.js";
 import { probeJest } from "./jest.js";
@@ -13,8 +13,6 @@ import { probeVitest } from "./vitest.js";
 /** The package's folder, its name, and the script in it. */
 const PACKAGE = /^(.*\/node_modules\/((?:@[^/]+\/)?[^/]+))\/(.+)$/;
 
-/** They replay what passed, so their tasks do not report. */
-const ENGINES = /^(turbo|nx|lerna|wireit)$/;
 /** Test runners without a probe, whose tests may run a tool on a faulty fixture. */
 const LEFT_ALONE =
   /^(ava|tap|tape|uvu|jasmine|karma|qunit|cypress|playwright|@playwright\/test|react-scripts|verify-gate)$/;
